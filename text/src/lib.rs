@@ -1,0 +1,17 @@
+//! Articles, passages, dates and Persian text. Nothing here does I/O.
+
+mod article;
+mod calendar;
+mod date;
+pub mod fold;
+mod passage;
+mod publisher;
+pub mod sentence;
+pub mod span;
+mod story_key;
+pub mod terms;
+
+pub use article::Article;
+pub use date::{Date, DateError};
+pub use passage::{Passage, cut_passages};
+pub use publisher::publisher;
