@@ -1,0 +1,35 @@
+-- Tells this archive from any other, so that an index knows whose it is.
+CREATE TABLE identity (token TEXT NOT NULL) STRICT;
+INSERT INTO identity VALUES (lower(hex(randomblob(16))));
+
+-- Every version of every article. A row is never changed, and its sequence number is never reused.
+CREATE TABLE revisions (
+    sequence  INTEGER PRIMARY KEY AUTOINCREMENT,
+    id        TEXT NOT NULL, -- the story key
+    digest    TEXT NOT NULL,
+    fetched   TEXT NOT NULL,
+    url       TEXT NOT NULL,
+    title     TEXT NOT NULL,
+    published TEXT,          -- a year, month, day or time, as precise as it came
+    source    TEXT NOT NULL, -- as it came; the publisher is worked out from it
+    category  TEXT NOT NULL,
+    body      TEXT NOT NULL
+) STRICT;
+CREATE INDEX revisions_of_article ON revisions (id, digest);
+
+-- The current revision of each article, in the order in which articles arrived.
+CREATE TABLE articles (
+    number   INTEGER PRIMARY KEY,
+    id       TEXT NOT NULL UNIQUE,
+    sequence INTEGER NOT NULL UNIQUE REFERENCES revisions
+) STRICT;
+
+-- The rest is part of the format, though no command writes it yet.
+
+-- Stories taken out, which must not come back. They share the revisions' sequence.
+CREATE TABLE removals (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, removed TEXT NOT NULL) STRICT;
+
+-- Near-identical texts have near-identical fingerprints.
+CREATE TABLE fingerprints (sequence INTEGER PRIMARY KEY REFERENCES revisions, fingerprint BLOB NOT NULL) STRICT;
+
+CREATE TABLE crawls (site TEXT NOT NULL, started TEXT NOT NULL, finished TEXT, report TEXT) STRICT;

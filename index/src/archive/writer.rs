@@ -1,0 +1,116 @@
+use std::collections::HashMap;
+
+use porsa_text::{Article, Date};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use serde::Serialize;
+
+use super::{Archive, History, Revision};
+use crate::Result;
+
+/// Articles are committed once they hold about this many bytes, so that other writers get their turn.
+const BATCH_BYTES: usize = 8 << 20;
+
+/// Adds articles to the archive. Giving it the same articles again changes nothing.
+pub struct Writer<'a> {
+    archive: &'a Archive,
+    batch: Vec<History>,
+    batch_bytes: usize,
+    /// Articles that match an earlier revision: that revision's sequence number, and when it came
+    /// again. Each is either a story changed back, or an old version that a later row of the same
+    /// input replaces, and only the end of the input tells which.
+    reverts: HashMap<String, (i64, Date)>,
+    changes: Changes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Changes {
+    pub added: u64,
+    pub updated: u64,
+    pub unchanged: u64,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(archive: &'a Archive) -> Self {
+        Self { archive, batch: Vec::new(), batch_bytes: 0, reverts: HashMap::new(), changes: Changes::default() }
+    }
+
+    pub fn add(&mut self, history: History) -> Result<()> {
+        let size = |Revision { article, .. }: &Revision| {
+            let texts = [&article.id, &article.url, &article.title, &article.source, &article.category, &article.body];
+            size_of::<Revision>() + texts.iter().map(|text| text.len()).sum::<usize>()
+        };
+        self.batch_bytes += size(&history.current) + history.earlier.iter().map(size).sum::<usize>();
+        self.batch.push(history);
+        if self.batch_bytes >= BATCH_BYTES { self.commit(false) } else { Ok(()) }
+    }
+
+    /// Only after this is every article stored.
+    pub fn finish(mut self) -> Result<Changes> {
+        self.commit(true)?;
+        Ok(self.changes)
+    }
+
+    fn commit(&mut self, is_last: bool) -> Result<()> {
+        let mut connection = self.archive.connection();
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for history in std::mem::take(&mut self.batch) {
+            self.store(&transaction, &history)?;
+        }
+        self.batch_bytes = 0;
+        for (id, (sequence, fetched)) in self.reverts.extract_if(|_, _| is_last) {
+            let select = format!("SELECT {} FROM revisions WHERE sequence = ?", super::COLUMNS);
+            let article: Article = transaction.query_row(&select, [sequence], super::article)?;
+            append(&transaction, &id, &article.digest(), &Revision { article, fetched })?;
+            self.changes.unchanged -= 1;
+            self.changes.updated += 1;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    fn store(&mut self, connection: &Connection, History { current, earlier }: &History) -> Result<()> {
+        let (id, digest) = (current.article.key(), current.article.digest());
+        let latest = |connection: &Connection| -> Result<Option<i64>> {
+            let mut select = connection.prepare_cached("SELECT sequence FROM articles WHERE id = ?")?;
+            Ok(select.query_row([&id], |row| row.get(0)).optional()?)
+        };
+        let matching = |digest: &str| -> Result<Option<i64>> {
+            let mut select =
+                connection.prepare_cached("SELECT max(sequence) FROM revisions WHERE id = ? AND digest = ?")?;
+            Ok(select.query_row([&id, digest], |row| row.get(0))?)
+        };
+        let (before, mut has_grown) = (latest(connection)?, false);
+        for revision in earlier {
+            let digest = revision.article.digest();
+            if before.is_none() || matching(&digest)?.is_none() {
+                append(connection, &id, &digest, revision)?;
+                has_grown = true;
+            }
+        }
+        self.reverts.remove(&id);
+        match matching(&digest)?.filter(|_| !has_grown) {
+            Some(sequence) => {
+                self.reverts.extend((Some(sequence) != before).then_some((id, (sequence, current.fetched))));
+                self.changes.unchanged += 1;
+            }
+            None => {
+                append(connection, &id, &digest, current)?;
+                *if before.is_none() { &mut self.changes.added } else { &mut self.changes.updated } += 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn append(connection: &Connection, id: &str, digest: &str, Revision { article, fetched }: &Revision) -> Result<()> {
+    let Article { url, title, published, source, category, body, .. } = article;
+    let published = published.map(|date| date.to_string());
+    let sequence = connection
+        .prepare_cached("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+        .insert(params![id, digest, fetched.to_string(), url, title, published, source, category, body])?;
+    connection
+        .prepare_cached(
+            "INSERT INTO articles (id, sequence) VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET sequence = ?2",
+        )?
+        .execute(params![id, sequence])?;
+    Ok(())
+}
