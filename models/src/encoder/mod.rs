@@ -1,0 +1,29 @@
+//! The encoder, apart from any device: its shape, its weights and its one forward pass.
+
+mod embeddings;
+mod forward;
+mod layout;
+#[cfg(test)]
+mod tests;
+mod weights;
+
+pub use embeddings::Embeddings;
+pub use forward::{Activation, Operations, forward};
+pub use layout::{Config, Layout, LinearId, NormId};
+pub use weights::{Linear, Norm, Weights};
+
+use crate::Result;
+
+/// The encoder on some device, in some precision.
+pub trait Encoder: Send + Sync {
+    /// The logits of each window of token ids.
+    fn encode(&self, windows: &[&[u32]]) -> Result<Vec<Logits>>;
+}
+
+/// What the heads say of one window, or the gradient of a loss with respect to that.
+#[derive(Clone, Debug)]
+pub struct Logits {
+    pub relevance: f32,
+    /// For each token, that the answer starts there and that it ends there.
+    pub edges: Vec<[f32; 2]>,
+}

@@ -1,0 +1,173 @@
+//! Products in eight bits: weights have a scale per output, and inputs a scale and zero per token.
+
+use fearless_simd::{f32x16, prelude::*};
+use fearless_simd_macros::simd;
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_tensor::NdTensorView;
+
+use super::Rows;
+use super::lanes::{ROUNDER, load, with_best_simd};
+
+thread_local! {
+    static LIBRARY: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
+}
+
+/// Weights in eight bits, a row for each output. This form is the same on every processor.
+pub struct QuantizedWeights {
+    pub values: Vec<i8>,
+    pub scales: Vec<f32>,
+}
+
+/// Which code multiplies in eight bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Int8Kernel {
+    /// porsa's AVX-512 VNNI kernel where the processor has it, else `rten-gemm`, which has kernels
+    /// for AVX2, Arm and others.
+    Fastest,
+    /// `rten-gemm` on any processor.
+    #[cfg(test)]
+    Portable,
+    /// `Portable` with inputs in seven bits, as on processors where eight would overflow.
+    #[cfg(test)]
+    SevenBit,
+}
+
+/// Weights laid out for this processor.
+pub struct Int8Matrix {
+    packed: Packed,
+    outputs: Outputs,
+    highest_input: f32,
+}
+
+enum Packed {
+    #[cfg(target_arch = "x86_64")]
+    Vnni(super::vnni::Panels),
+    Portable(PackedBMatrix<i8>),
+}
+
+/// What turns an integer sum into each output's value.
+pub(super) struct Outputs {
+    pub scales: Vec<f32>,
+    pub weight_sums: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+/// An input is `scale × (byte − zero)`, with the scale and zero of its row.
+pub(super) struct Inputs {
+    pub bytes: Vec<u8>,
+    pub scales_and_zeros: Vec<(f32, f32)>,
+}
+
+impl QuantizedWeights {
+    pub fn new(weights: &Rows) -> Self {
+        let mut quantized = Self { values: Vec::with_capacity(weights.len()), scales: Vec::new() };
+        for row in weights.rows() {
+            let scale = row.iter().fold(1e-12f32, |most, x| most.max(x.abs())) / 127.0;
+            quantized.values.extend(row.iter().map(|x| (x / scale + ROUNDER).to_bits() as i8));
+            quantized.scales.push(scale);
+        }
+        quantized
+    }
+}
+
+impl Int8Matrix {
+    pub fn new(weights: QuantizedWeights, bias: Vec<f32>, kernel: Int8Kernel) -> Self {
+        let QuantizedWeights { values, scales } = weights;
+        let shape = [scales.len(), values.len() / scales.len()];
+        let sum = |row: &[i8]| row.iter().map(|x| i32::from(*x)).sum::<i32>() as f32;
+        let outputs = Outputs { scales, weight_sums: values.chunks_exact(shape[1]).map(sum).collect(), bias };
+        #[cfg(target_arch = "x86_64")]
+        if kernel == Int8Kernel::Fastest
+            && let Some(panels) = super::vnni::Panels::new(&values, shape[1])
+        {
+            return Self { packed: Packed::Vnni(panels), outputs, highest_input: 255.0 };
+        }
+        LIBRARY.with(|library| {
+            let packed = library.prepack_b(NdTensorView::from_data(shape, &values[..]).transposed());
+            // Without VNNI, x86 adds pairs of products in 16 bits, and only 7-bit inputs fit.
+            let may_overflow = match kernel {
+                Int8Kernel::Fastest => library.may_saturate(),
+                #[cfg(test)]
+                Int8Kernel::Portable => library.may_saturate(),
+                #[cfg(test)]
+                Int8Kernel::SevenBit => true,
+            };
+            Self { packed: Packed::Portable(packed), outputs, highest_input: if may_overflow { 127.0 } else { 255.0 } }
+        })
+    }
+
+    /// `rows × weightsᵀ + bias`.
+    pub fn apply(&self, rows: &Rows) -> Rows {
+        let inputs = with_best_simd!(simd => quantize(simd, rows, self.highest_input));
+        let mut out = Rows::zeros(rows.count, self.outputs.bias.len());
+        match &self.packed {
+            #[cfg(target_arch = "x86_64")]
+            Packed::Vnni(panels) => panels.multiply(&inputs, &self.outputs, &mut out),
+            Packed::Portable(packed) => {
+                let bytes = NdTensorView::from_data([rows.count, rows.width], &inputs.bytes[..]);
+                let (left, right) = (GemmInputA::Unpacked(bytes), GemmInputB::Packed(packed));
+                let sums: &mut [i32] = bytemuck::cast_slice_mut(&mut out);
+                let done = LIBRARY.with(|library| library.gemm(sums, left, right, GemmOptions::default()));
+                done.expect("the encoder's shapes agree");
+                with_best_simd!(simd => dequantize(simd, &inputs, &self.outputs, &mut out));
+            }
+        }
+        out
+    }
+}
+
+#[simd]
+fn quantize<S: Simd>(simd: S, rows: &Rows, highest_input: f32) -> Inputs {
+    let mut inputs = Inputs { bytes: vec![0; rows.len()], scales_and_zeros: Vec::with_capacity(rows.count) };
+    for (row, bytes) in rows.rows().zip(inputs.bytes.chunks_exact_mut(rows.width)) {
+        let (mut low, mut high) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+        for x in load(simd, row) {
+            (low, high) = (low.min(x), high.max(x));
+        }
+        let (low, high) = (low.reduce_min(), high.reduce_max());
+        // One step is spare, so that rounding the zero cannot push a value out of range.
+        let scale = (high - low).max(1e-20) / (highest_input - 1.0);
+        let (inverse, zero) = (scale.recip(), (-low / scale).ceil());
+        for (byte, x) in bytes.iter_mut().zip(row) {
+            *byte = (x * inverse + (zero + ROUNDER)).to_bits() as u8;
+        }
+        inputs.scales_and_zeros.push((scale, zero));
+    }
+    inputs
+}
+
+/// `out` holds the bits of integer sums on entry.
+#[simd]
+fn dequantize<S: Simd>(_: S, inputs: &Inputs, outputs: &Outputs, out: &mut Rows) {
+    for (row, (scale, zero)) in out.rows_mut().zip(&inputs.scales_and_zeros) {
+        let columns = outputs.scales.iter().zip(&outputs.weight_sums).zip(&outputs.bias);
+        for (x, ((weight_scale, weight_sum), bias)) in row.iter_mut().zip(columns) {
+            *x = (x.to_bits() as i32 as f32 - zero * weight_sum) * scale * weight_scale + bias;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::add_product;
+    use crate::kernels::transpose;
+    use crate::testing::{assert_close, random_values};
+
+    #[test]
+    fn every_kernel_is_close_to_f32_even_at_the_extremes() {
+        for kernel in [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::SevenBit] {
+            for (tokens, inputs, outputs) in [(1, 64, 64), (7, 128, 192), (20, 48, 80)] {
+                let mut weights = Rows::from_slice(&random_values(1, outputs * inputs), inputs);
+                let mut rows = Rows::from_slice(&random_values(2, tokens * inputs), inputs);
+                weights[..inputs].fill(1.0);
+                rows[..inputs].fill(1.0);
+                let bias = random_values(3, outputs);
+                let mut expected = bias.repeat(tokens);
+                add_product(&mut expected, outputs, rows.view(), transpose(weights.view()).view());
+                let matrix = Int8Matrix::new(QuantizedWeights::new(&weights), bias, kernel);
+                assert_close(&matrix.apply(&rows), &expected, 0.15);
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The model that ranks and reads passages, and its trainer.
+
+mod adapter;
+mod cpu;
+mod encoder;
+mod error;
+mod kernels;
+mod reading;
+mod runtime;
+mod store;
+mod tensor;
+#[cfg(test)]
+mod testing;
+pub mod train;
+
+pub use error::{Error, Result};
+pub use reading::{Model, Reading, Span, Task};
+pub use runtime::{Device, Precision, Runtime};
+pub use store::{CALIBRATION_FILE, ModelFiles, write_whole};

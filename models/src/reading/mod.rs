@@ -1,0 +1,12 @@
+//! From a question and passages to relevance and spans.
+
+mod model;
+mod pieces;
+mod spans;
+mod tokenizer;
+mod window;
+
+pub use model::{Model, Reading, Task};
+pub use spans::{Span, log_total};
+pub use tokenizer::{Token, Tokenizer};
+pub use window::{Prompt, Window};

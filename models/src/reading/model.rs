@@ -1,0 +1,73 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use porsa_text::Passage;
+use rayon::prelude::*;
+
+use super::spans::best_spans;
+use super::{Prompt, Span, Tokenizer, Window};
+use crate::Result;
+use crate::encoder::Encoder;
+
+/// Ranks and reads passages in one pass.
+pub struct Model {
+    tokenizer: Arc<Tokenizer>,
+    encoder: Box<dyn Encoder>,
+}
+
+/// A question and the passages to read for it.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub question: &'a str,
+    pub passages: &'a [Passage],
+}
+
+/// What the model made of one passage.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The logit that the passage answers the question.
+    pub relevance: f32,
+    /// Best first.
+    pub spans: Vec<Span>,
+    /// How many tokens the encoder read.
+    pub tokens: usize,
+}
+
+impl Model {
+    pub(crate) fn new(tokenizer: Arc<Tokenizer>, encoder: Box<dyn Encoder>) -> Self {
+        Self { tokenizer, encoder }
+    }
+
+    /// A reading for each passage of each task. All their windows go to the device together.
+    pub fn read(&self, tasks: &[Task]) -> Result<Vec<Vec<Reading>>> {
+        let windows = tasks.par_iter().map(|task| self.windows(task)).collect::<Result<Vec<_>>>()?;
+        let ids: Vec<_> = windows.iter().flatten().flatten().map(|window| &window.ids[..]).collect();
+        let mut logits = self.encoder.encode(&ids)?.into_iter();
+        let mut read = |(passage, windows): (&Passage, &Vec<Window>)| {
+            let mut reading = Reading { relevance: f32::NEG_INFINITY, spans: Vec::new(), tokens: 0 };
+            for (window, logits) in windows.iter().zip(logits.by_ref()) {
+                reading.relevance = reading.relevance.max(logits.relevance);
+                reading.spans.extend(best_spans(&passage.text, window, &logits));
+                reading.tokens += window.ids.len();
+            }
+            reading.spans.sort_by(|a, b| b.score.total_cmp(&a.score));
+            let mut seen = HashSet::new();
+            reading.spans.retain(|span| seen.insert(span.range.clone()));
+            reading
+        };
+        Ok(tasks
+            .iter()
+            .zip(&windows)
+            .map(|(task, windows)| task.passages.iter().zip(windows).map(&mut read).collect())
+            .collect())
+    }
+
+    fn windows(&self, task: &Task) -> Result<Vec<Vec<Window>>> {
+        let question = self.tokenizer.tokenize(task.question)?;
+        let windows = task.passages.par_iter().map(|passage| {
+            let prompt = Prompt::new(&question, &self.tokenizer.tokenize(&passage.heading)?);
+            Ok(prompt.windows(&self.tokenizer.tokenize(&passage.text)?))
+        });
+        windows.collect()
+    }
+}

@@ -1,0 +1,54 @@
+use std::ops::Range;
+
+use porsa_text::span;
+
+use super::Window;
+use crate::encoder::Logits;
+
+/// In tokens.
+pub(super) const LONGEST_SPAN: usize = 64;
+/// How many starts and ends of a window are paired, and how many of the pairs are kept.
+const CANDIDATES: usize = 6;
+
+/// A place in a passage that may answer the question.
+#[derive(Clone, Debug)]
+pub struct Span {
+    /// Bytes of the passage's text.
+    pub range: Range<usize>,
+    /// The start and end logits and the window's relevance, added. Spans of different passages
+    /// compare on it.
+    pub score: f32,
+    /// The relevance logit of its window.
+    pub relevance: f32,
+    /// Its probability against the other spans of its window, and against there being none.
+    pub probability: f32,
+}
+
+pub fn best_spans(text: &str, window: &Window, logits: &Logits) -> Vec<Span> {
+    let [(starts, start_total), (ends, end_total)] = [0, 1].map(|side| {
+        let mut edges: Vec<_> =
+            window.edges(side).map(|place| (place - window.text_start(), logits.edges[place][side])).collect();
+        let total = log_total(edges.iter().map(|(_, logit)| *logit));
+        edges.sort_by(|a, b| b.1.total_cmp(&a.1));
+        edges.truncate(CANDIDATES);
+        (edges, total)
+    });
+    let mut spans = Vec::new();
+    for (first, start) in starts {
+        for (last, end) in ends.iter().filter(|(last, _)| (first..first + LONGEST_SPAN).contains(last)) {
+            let range = span::tidy(text, window.text[first].range.start..window.text[*last].range.end);
+            let (relevance, probability) = (logits.relevance, (start - start_total + end - end_total).exp());
+            spans.extend(range.map(|range| Span { range, score: start + end + relevance, relevance, probability }));
+        }
+    }
+    spans.sort_by(|a, b| b.score.total_cmp(&a.score));
+    spans.truncate(CANDIDATES);
+    spans
+}
+
+/// The log of a softmax's denominator, where "none of these" takes part with a logit of zero. That
+/// fixed point is what puts all windows on one scale.
+pub fn log_total(logits: impl Iterator<Item = f32> + Clone) -> f32 {
+    let highest = logits.clone().fold(0.0, f32::max);
+    highest + logits.chain([0.0]).map(|logit| (logit - highest).exp()).sum::<f32>().ln()
+}

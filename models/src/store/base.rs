@@ -1,0 +1,109 @@
+//! The published checkpoint that porsa's adapters are trained on.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::download::PinnedFile;
+use crate::encoder::{Config, Weights};
+use crate::reading::Tokenizer;
+use crate::{Error, Result};
+
+const REPOSITORY: &str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";
+const REVISION: &str = "1427fd652930e4ba29e8149678df786c240d8825";
+const CONFIG: PinnedFile = PinnedFile {
+    name: "config.json",
+    size: 891,
+    sha256: "cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77",
+};
+const TOKENIZER: PinnedFile = PinnedFile {
+    name: "tokenizer.json",
+    size: 17_082_660,
+    sha256: "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
+};
+const CHECKPOINT: PinnedFile = PinnedFile {
+    name: "model.safetensors",
+    size: 470_592_698,
+    sha256: "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+};
+const FILES: [PinnedFile; 3] = [CONFIG, TOKENIZER, CHECKPOINT];
+
+pub struct Base {
+    folder: PathBuf,
+    may_download: bool,
+}
+
+impl Base {
+    /// The copy in `model_folder` if it has one, else the one in the Hugging Face cache.
+    pub fn locate(model_folder: Option<&Path>) -> Self {
+        if let Some(folder) = model_folder.filter(|folder| FILES.iter().any(|file| folder.join(file.name).exists())) {
+            return Self { folder: folder.to_owned(), may_download: false };
+        }
+        let cache = setting("XDG_CACHE_HOME")
+            .map_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"), PathBuf::from);
+        let home = setting("HF_HOME").map_or_else(|| cache.join("huggingface"), PathBuf::from);
+        let hub = setting("HF_HUB_CACHE").map_or_else(|| home.join("hub"), PathBuf::from);
+        let repository = format!("models--{}", REPOSITORY.replace('/', "--"));
+        Self { folder: hub.join(repository).join("snapshots").join(REVISION), may_download: true }
+    }
+
+    /// Checks every file's checksum, and downloads those that are missing or damaged.
+    pub fn make_whole(&self) -> Result<()> {
+        for file in FILES.iter().filter(|file| !file.is_at(&self.folder.join(file.name))) {
+            let path = self.folder.join(file.name);
+            if !self.may_download {
+                return Err(Error::bad_model(
+                    &path,
+                    format!("it is missing, or its checksum is not that of {REPOSITORY}"),
+                ));
+            }
+            let _lock = super::lock_folder(&self.folder)?;
+            if !file.is_at(&path) {
+                let endpoint = setting("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
+                eprintln!("Downloading {} of {REPOSITORY} ({} MB)", file.name, file.size.div_ceil(1_000_000));
+                file.download(
+                    &format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", endpoint.trim_end_matches('/'), file.name),
+                    &path,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes when a file does, which is much quicker to see than its checksum.
+    pub fn stamp(&self) -> String {
+        let stamp = |path: PathBuf| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        format!("{:?}", self.paths().map(stamp))
+    }
+
+    pub fn paths(&self) -> [PathBuf; 3] {
+        FILES.map(|file| self.folder.join(file.name))
+    }
+
+    pub fn checkpoint(&self) -> PathBuf {
+        self.folder.join(CHECKPOINT.name)
+    }
+
+    pub fn tokenizer_path(&self) -> PathBuf {
+        self.folder.join(TOKENIZER.name)
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let path = self.folder.join(CONFIG.name);
+        serde_json::from_slice(&fs::read(&path).map_err(Error::file(&path))?)
+            .map_err(|cause| Error::bad_model(&path, cause))
+    }
+
+    pub fn weights(&self) -> Result<Weights> {
+        Weights::load(&self.checkpoint(), self.config()?)
+    }
+
+    pub fn tokenizer(&self) -> Result<Tokenizer> {
+        let path = self.tokenizer_path();
+        Tokenizer::from_json(&fs::read(&path).map_err(Error::file(&path))?)
+            .map_err(|cause| Error::bad_model(&path, cause))
+    }
+}
+
+pub(super) fn setting(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -1,0 +1,74 @@
+//! The model merged, quantised and with its tokenizer compiled, so that a start only maps a file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::base::Base;
+use super::{TensorFile, TensorWriter};
+use crate::cpu::Projection;
+use crate::encoder::{Embeddings, Layout, Linear, Norm, Weights};
+use crate::kernels::{Int8Kernel, Int8Matrix, QuantizedWeights, Rows};
+use crate::reading::Tokenizer;
+use crate::{Error, Result};
+
+/// Part of each prepared file's name. Raise it when their content changes.
+pub const VERSION: u32 = 1;
+
+pub struct Prepared(TensorFile);
+
+impl Prepared {
+    pub fn save(path: &Path, weights: &Weights, tokenizer: &Tokenizer) -> Result<()> {
+        let mut file = TensorWriter::default();
+        for (linear, shape) in weights.linears.iter().zip(&weights.layout.linears) {
+            let name = |part| format!("{}.{part}", shape.name);
+            file.add_flat(&name("bias"), &linear.bias);
+            if shape.is_head {
+                file.add_flat(&name("weight"), &linear.matrix);
+            } else {
+                let QuantizedWeights { values, scales } = QuantizedWeights::new(&linear.matrix);
+                file.add_flat(&name("weight"), &values);
+                file.add_flat(&name("scales"), &scales);
+            }
+        }
+        for (norm, name) in weights.norms.iter().zip(&weights.layout.norms) {
+            file.add_flat(&format!("{name}.weight"), &norm.gain);
+            file.add_flat(&format!("{name}.bias"), &norm.bias);
+        }
+        let (rules, pieces) = tokenizer.compiled();
+        file.add_flat("tokenizer.rules", rules);
+        file.add_flat("tokenizer.pieces", pieces);
+        file.save(path)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        TensorFile::open(path).map(Self)
+    }
+
+    pub fn tokenizer(&self) -> Result<Tokenizer> {
+        let (rules, pieces) = (self.0.raw::<u8>("tokenizer.rules")?, self.0.raw::<u8>("tokenizer.pieces")?);
+        Tokenizer::from_compiled(rules.to_vec(), pieces.to_vec())
+            .map_err(|cause| Error::bad_model(self.0.path(), cause))
+    }
+
+    pub fn weights(&self, base: &Base, kernel: Int8Kernel) -> Result<Weights<Projection>> {
+        let (file, layout) = (&self.0, Layout::new(base.config()?));
+        let linears = layout.linears.par_iter().map(|shape| {
+            let (name, size) = (|part| format!("{}.{part}", shape.name), shape.inputs * shape.outputs);
+            let bias = file.whole(&name("bias"), shape.outputs)?;
+            if shape.is_head {
+                let matrix = Rows::from_slice(&file.whole(&name("weight"), size)?, shape.inputs);
+                return Ok(Projection::new(&Linear { matrix, bias }, None));
+            }
+            let (values, scales) = (file.whole(&name("weight"), size)?, file.whole(&name("scales"), shape.outputs)?);
+            Ok(Projection::Int8(Int8Matrix::new(QuantizedWeights { values, scales }, bias, kernel)))
+        });
+        Ok(Weights {
+            linears: linears.collect::<Result<_>>()?,
+            norms: Norm::load_all(file, &layout)?,
+            embeddings: Arc::new(Embeddings::new(TensorFile::open(&base.checkpoint())?, &layout.config)),
+            layout: Arc::new(layout),
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! The encoder on candle's tensors, for a GPU. The same code runs on the CPU, where tests check it.
+
+mod budget;
+mod encoder;
+mod learner;
+mod packing;
+mod pass;
+
+pub use encoder::TensorEncoder;
+pub use learner::TensorLearner;
