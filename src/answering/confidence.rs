@@ -1,0 +1,78 @@
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use porsa_models::{CALIBRATION_FILE, ModelFiles};
+use serde::{Deserialize, Serialize};
+
+use crate::{Effort, Error, Result};
+
+/// What is known of an answer when its confidence is judged.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Features {
+    /// Of the weight of all spans, the share that agrees with it.
+    pub share: f32,
+    /// The same within its best passage, against there being no answer too.
+    pub probability: f32,
+    pub relevance: f32,
+    pub score: f32,
+}
+
+/// Turns features into probabilities, for one adapter.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct Calibration {
+    /// The adapter's SHA-256.
+    pub adapter: String,
+    pub read: Option<Curve>,
+    pub ask: BTreeMap<Effort, Curve>,
+}
+
+/// A logistic regression on [`Features::inputs`].
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct Curve {
+    pub weights: [f32; Features::INPUTS],
+    /// The least confidence at which an answer is given.
+    pub threshold: f32,
+}
+
+impl Features {
+    pub const INPUTS: usize = 5;
+
+    pub fn inputs(self) -> [f32; Self::INPUTS] {
+        let odds = |probability: f32| ((probability + 1e-3) / ((1.0 - probability).max(0.0) + 1e-3)).ln();
+        [1.0, odds(self.share) / 4.0, odds(self.probability) / 4.0, self.relevance / 4.0, self.score / 12.0]
+    }
+}
+
+impl Calibration {
+    /// A calibration that was fitted for another adapter is not used.
+    pub fn of(files: &ModelFiles) -> Result<Self> {
+        let stored: Self = serde_json::from_str(files.calibration().unwrap_or("{}"))
+            .map_err(|cause| Error::file(Path::new(CALIBRATION_FILE), cause))?;
+        Ok(if stored.adapter == files.digest() {
+            stored
+        } else {
+            Self { adapter: files.digest().to_owned(), ..Self::default() }
+        })
+    }
+
+    pub fn is_fitted(&self) -> bool {
+        self.read.is_some() && Effort::ALL.iter().all(|effort| self.ask.contains_key(effort))
+    }
+
+    /// The confidence, and whether it is enough to answer. `effort` is `None` for `read`. With no
+    /// fitted curve it is the model's own probability.
+    pub fn judge(&self, effort: Option<Effort>, features: Features) -> (f32, bool) {
+        let curve = effort.map_or(self.read.as_ref(), |effort| self.ask.get(&effort));
+        let own = (features.share * features.probability).min(1.0);
+        let (confidence, threshold) = curve.map_or((own, 0.5), |curve| (curve.confidence(features), curve.threshold));
+        (confidence, confidence >= threshold)
+    }
+}
+
+impl Curve {
+    pub fn confidence(&self, features: Features) -> f32 {
+        let logit: f32 = self.weights.iter().zip(features.inputs()).map(|(weight, input)| weight * input).sum();
+        1.0 / (1.0 + (-logit).exp())
+    }
+}

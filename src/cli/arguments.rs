@@ -1,0 +1,240 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use porsa::evaluation::QuestionFiles;
+use porsa::{Date, Device, Effort, Filter, Options, Precision, Query};
+
+use super::train::TrainArguments;
+
+/// Answers Persian questions from a news archive, with dated, quoted evidence
+#[derive(Parser)]
+#[command(version, after_help = "Example:\n  porsa import news.jsonl.gz\n  porsa ask \"قیمت سکه چقدر شد؟\"")]
+pub struct Arguments {
+    #[command(flatten)]
+    pub globals: Globals,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Globals {
+    /// The archive's folder [default: porsa in the platform's data folder]
+    #[arg(long, global = true, env = "PORSA_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Print results as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// A model folder to use in place of the shipped model
+    #[arg(long, global = true, env = "PORSA_MODEL", value_name = "DIR")]
+    model: Option<PathBuf>,
+    /// Where the model runs
+    #[arg(long, global = true, default_value = "auto")]
+    device: DeviceName,
+    /// The model's arithmetic [default: int8 on the CPU, f16 on a GPU]
+    #[arg(long, global = true)]
+    precision: Option<PrecisionName>,
+    /// How many threads to work on [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Answer a question from the archive
+    #[command(after_help = "Example:\n  porsa ask \"قیمت سکه چقدر شد؟\" --from 1399/04 --to 1399/05 --source isna")]
+    Ask(AskArguments),
+    /// Answer a question from one given text
+    #[command(after_help = "Example:\n  porsa read \"کجا باران بارید؟\" --context \"دیشب در رشت باران بارید.\"")]
+    Read(ReadArguments),
+    /// Find passages by their words; words in quotes must stand together
+    #[command(after_help = "Example:\n  porsa search '\"برنج خارجی\" تعرفه' -k 5")]
+    Search(SearchArguments),
+    /// Add articles from JSON Lines files, plain or gzip
+    #[command(after_help = "Example:\n  porsa import news/*.jsonl.gz")]
+    Import {
+        /// Files or folders; - is standard input
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Print every article as JSON Lines
+    #[command(after_help = "Example:\n  porsa export | gzip > archive.jsonl.gz")]
+    Export,
+    /// Print one article, with its earlier revisions
+    #[command(after_help = "Example:\n  porsa show isna.ir/99010100146")]
+    Show {
+        /// The article's id, as `ask` and `search` give it
+        id: String,
+    },
+    /// Count the archive's articles and passages
+    #[command(after_help = "Example:\n  porsa status --json")]
+    Status,
+    /// Bring the index up to the archive
+    #[command(after_help = "Example:\n  porsa index --rebuild")]
+    Index {
+        /// Build it anew
+        #[arg(long)]
+        rebuild: bool,
+    },
+    /// Train a model to rank and read
+    #[command(after_help = "Example:\n  porsa train --squad train.json --dev-squad dev.json --out my-model")]
+    Train(TrainArguments),
+    /// Score reading, or the whole pipeline, on labelled questions
+    #[command(after_help = "Example:\n  porsa eval --squad dev.json --questions dev.jsonl")]
+    Eval {
+        #[command(flatten)]
+        files: LabelledFiles,
+        /// The trade between time and accuracy
+        #[arg(long)]
+        effort: Option<Effort>,
+    },
+    /// Export, calibrate or time the model
+    #[command(subcommand, after_help = "Example:\n  porsa model export porsa-model")]
+    Model(ModelCommand),
+}
+
+#[derive(Subcommand)]
+pub enum ModelCommand {
+    /// Write the model to a folder, for --model on a machine with no network
+    #[command(after_help = "Example:\n  porsa model export porsa-model")]
+    Export {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Fit the confidence of the model named by --model
+    #[command(
+        after_help = "Example:\n  porsa model calibrate --model my-model --squad dev.json --questions train.jsonl"
+    )]
+    Calibrate {
+        #[command(flatten)]
+        files: LabelledFiles,
+    },
+    /// Time the model on reranking 20 passages and reading 5
+    #[command(after_help = "Example:\n  porsa model time work.jsonl")]
+    Time {
+        /// JSON Lines, each with a "question" and its "passages"
+        work: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct AskArguments {
+    /// With none, porsa prompts for one question after another
+    pub question: Option<String>,
+    #[command(flatten)]
+    pub common: QueryArguments,
+    #[command(flatten)]
+    pub filter: FilterArguments,
+    /// The trade between time and accuracy [default: balanced on the CPU, best on a GPU]
+    #[arg(long)]
+    pub effort: Option<Effort>,
+    /// Show each stage's candidates, scores and time
+    #[arg(long)]
+    pub explain: bool,
+    /// Ask over this file or folder, and keep no archive; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub over: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReadArguments {
+    #[arg(required_unless_present = "batch")]
+    pub question: Option<String>,
+    /// The text to read
+    #[arg(long, value_name = "TEXT", required_unless_present = "batch", allow_hyphen_values = true)]
+    pub context: Option<String>,
+    #[command(flatten)]
+    pub common: QueryArguments,
+}
+
+#[derive(Args)]
+pub struct SearchArguments {
+    #[arg(required_unless_present = "batch", value_name = "QUERY")]
+    pub question: Option<String>,
+    #[command(flatten)]
+    pub common: QueryArguments,
+    #[command(flatten)]
+    pub filter: FilterArguments,
+}
+
+#[derive(Args)]
+pub struct QueryArguments {
+    /// The most results to give [default: 3 answers, or 10 hits]
+    #[arg(short, value_name = "N")]
+    k: Option<usize>,
+    /// Take questions from JSON Lines (- is standard input), and print a JSON line for each
+    #[arg(long, value_name = "FILE", conflicts_with = "question")]
+    pub batch: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub struct FilterArguments {
+    /// Only articles from this day, month or year on, Jalali or Gregorian
+    #[arg(long, value_name = "DATE")]
+    from: Option<Date>,
+    /// Only articles up to the end of this day, month or year
+    #[arg(long, value_name = "DATE")]
+    to: Option<Date>,
+    /// Only this publisher's articles; may be repeated
+    #[arg(long, value_name = "NAME")]
+    source: Vec<String>,
+    /// Leave out articles dated after this day
+    #[arg(long, value_name = "DATE")]
+    today: Option<Date>,
+}
+
+#[derive(Args)]
+#[group(required = true)]
+pub struct LabelledFiles {
+    /// SQuAD 1.1 or 2.0 files
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    squad: Vec<PathBuf>,
+    /// JSON Lines of questions over the archive, with "question", "answers" and "article"
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    questions: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceName {
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PrecisionName {
+    Int8,
+    F16,
+    F32,
+}
+
+impl Globals {
+    pub fn options(&self) -> Options {
+        let device = match self.device {
+            DeviceName::Auto => Device::Auto,
+            DeviceName::Cpu => Device::Cpu,
+            DeviceName::Cuda => Device::Cuda,
+        };
+        let precision = self.precision.map(|name| match name {
+            PrecisionName::Int8 => Precision::Int8,
+            PrecisionName::F16 => Precision::F16,
+            PrecisionName::F32 => Precision::F32,
+        });
+        Options { model: self.model.clone(), device, precision }
+    }
+}
+
+impl QueryArguments {
+    pub fn query(&self, question: Option<&String>, filter: &FilterArguments) -> Query {
+        let mut query = Query::new(question.cloned().unwrap_or_default());
+        query.k = self.k;
+        query.filter = Filter { from: filter.from, to: filter.to, today: filter.today, sources: filter.source.clone() };
+        query
+    }
+}
+
+impl From<LabelledFiles> for QuestionFiles {
+    fn from(LabelledFiles { squad, questions }: LabelledFiles) -> Self {
+        Self { squad, questions }
+    }
+}

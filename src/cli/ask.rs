@@ -1,0 +1,115 @@
+//! `ask`, `read` and `search`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, ensure};
+use porsa::{Engine, Hit, Query, Reply};
+use serde_json::{Value, json};
+
+use super::arguments::{AskArguments, FilterArguments, ReadArguments, SearchArguments};
+use super::terminal::{Output, note};
+use super::{Exit, announce_device, batch, render};
+
+pub fn ask(engine: &Engine, arguments: &AskArguments, out: Output) -> Result<Exit> {
+    let mut query = arguments.common.query(arguments.question.as_ref(), &arguments.filter);
+    query.effort = arguments.effort;
+    announce_device(engine)?;
+    if let Some(path) = &arguments.common.batch {
+        return batch::run(path, &query, engine.batch_size()?, |rows| {
+            let replies = engine.ask_all(&rows.iter().map(|row| &row.query).collect::<Vec<_>>())?;
+            Ok(replies.into_iter().map(|reply| Ok(reply_json(&reply?, arguments.explain))).collect())
+        })
+        .and_then(|exit| warn_if_uncalibrated(engine).map(|()| exit));
+    }
+    if arguments.question.is_none() {
+        return prompt(engine, query, arguments.explain, out);
+    }
+    let reply = engine.ask(&query)?;
+    warn_if_uncalibrated(engine)?;
+    print_reply(&reply, arguments.explain, out)
+}
+
+pub fn read(engine: &Engine, arguments: &ReadArguments, out: Output) -> Result<Exit> {
+    let query = arguments.common.query(arguments.question.as_ref(), &FilterArguments::default());
+    let context = arguments.context.as_deref().unwrap_or_default();
+    announce_device(engine)?;
+    let exit = match &arguments.common.batch {
+        Some(path) => batch::run(path, &query, engine.batch_size()?, |rows| {
+            let tasks: Vec<_> =
+                rows.iter().map(|row| (&row.query, row.context.as_deref().unwrap_or(context))).collect();
+            Ok(engine.read_all(&tasks)?.into_iter().map(|reply| Ok(reply_json(&reply?, false))).collect())
+        }),
+        None => print_reply(&engine.read(&query, context)?, false, out),
+    }?;
+    warn_if_uncalibrated(engine)?;
+    Ok(exit)
+}
+
+pub fn search(engine: &Engine, arguments: &SearchArguments, out: Output) -> Result<Exit> {
+    let query = arguments.common.query(arguments.question.as_ref(), &arguments.filter);
+    if let Some(path) = &arguments.common.batch {
+        return batch::run(path, &query, 1, |rows| {
+            Ok(rows.iter().map(|row| Ok(hits_json(&engine.search(&row.query)?))).collect())
+        });
+    }
+    let hits = engine.search(&query)?;
+    out.print(&hits_json(&hits), |_| render::hits(&hits))?;
+    Ok(if hits.is_empty() { Exit::NothingFound } else { Exit::Done })
+}
+
+/// Answers each line of standard input, with the model kept loaded.
+fn prompt(engine: &Engine, mut query: Query, explain: bool, out: Output) -> Result<Exit> {
+    engine.check_not_empty()?;
+    warn_if_uncalibrated(engine)?;
+    let (is_terminal, mut has_asked) = (io::stdin().is_terminal(), false);
+    if is_terminal {
+        note("Type a question and press Enter. Ctrl-D ends.");
+    }
+    loop {
+        if is_terminal {
+            eprint!("\n> ");
+        }
+        let Some(line) = io::stdin().lines().next().transpose()? else { break };
+        query.question = line.trim().to_owned();
+        if !query.question.is_empty() {
+            has_asked = true;
+            match engine.ask(&query) {
+                Err(problem @ porsa::Error::Invalid(_)) => note(format_args!("porsa: {problem}")),
+                reply => _ = print_reply(&reply?, explain, out)?,
+            }
+        }
+    }
+    ensure!(has_asked || is_terminal, "there is no question; give one, as in: porsa ask \"قیمت سکه چقدر شد؟\"");
+    Ok(Exit::Done)
+}
+
+fn warn_if_uncalibrated(engine: &Engine) -> Result<()> {
+    if !engine.load_model()? {
+        note("This model is not calibrated, so its confidence is only its own guess; see `porsa model calibrate`.");
+    }
+    Ok(())
+}
+
+fn print_reply(reply: &Reply, explain: bool, out: Output) -> Result<Exit> {
+    out.print(&reply_json(reply, explain), |_| match explain {
+        true => format!("{}\n{}", render::reply(reply), render::explanation(&reply.explanation)),
+        false => render::reply(reply),
+    })?;
+    Ok(if reply.answered { Exit::Done } else { Exit::NothingFound })
+}
+
+fn reply_json(reply: &Reply, explain: bool) -> Value {
+    let mut json = batch::with_id(json!(""), json!(reply));
+    if explain {
+        json["explanation"] = json!(reply.explanation);
+    }
+    json
+}
+
+fn hits_json(hits: &[Hit]) -> Value {
+    let hits = hits.iter().map(|hit| {
+        let porsa::Article { id, title, url, source, published, .. } = &*hit.article;
+        json!({"article": id, "title": title, "url": url, "source": source, "published": published, "text": hit.text(), "score": hit.score})
+    });
+    json!({"id": "", "hits": hits.collect::<Vec<_>>()})
+}

@@ -1,0 +1,85 @@
+//! The command line: arguments in, text or JSON out. The work is the library's.
+
+mod archive;
+mod arguments;
+mod ask;
+mod batch;
+mod measure;
+mod render;
+mod terminal;
+mod train;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use arguments::{Arguments, Command, Globals, ModelCommand};
+use clap::Parser;
+use porsa::Engine;
+use terminal::{Output, note};
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    NothingFound = 1,
+    Failed = 2,
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { globals, command } = Arguments::parse();
+    let exit = run(&globals, command).unwrap_or_else(|error| {
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return Exit::Done;
+        }
+        note(format_args!("porsa: {error:#}"));
+        Exit::Failed
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(globals: &Globals, command: Command) -> Result<Exit> {
+    rayon::ThreadPoolBuilder::new().num_threads(globals.threads.unwrap_or(0).into()).build_global()?;
+    let folder = globals.data.clone().or_else(|| Some(dirs::data_dir()?.join("porsa")));
+    let engine = Engine::open(
+        folder.context("there is no home folder; name the archive's folder with --data")?,
+        globals.options(),
+    )?;
+    let out = Output { is_json: globals.json };
+    match command {
+        Command::Import { paths } => archive::import(&engine, &paths, out),
+        Command::Export => archive::export(&engine),
+        Command::Index { rebuild } => archive::index(&engine, rebuild, out),
+        Command::Show { id } => archive::show(&engine, &id, out),
+        Command::Status => archive::status(&engine, out),
+        Command::Search(arguments) => ask::search(&engine, &arguments, out),
+        Command::Ask(arguments) if arguments.over.is_empty() => ask::ask(&engine, &arguments, out),
+        Command::Ask(arguments) => {
+            let engine = Engine::temporary(globals.options())?;
+            anyhow::ensure!(
+                archive::import_with_progress(&engine, &arguments.over)?.failed_files == 0,
+                "--over needs files that can be read"
+            );
+            ask::ask(&engine, &arguments, out)
+        }
+        Command::Read(arguments) => ask::read(&engine, &arguments, out),
+        Command::Train(arguments) => train::train(&engine, arguments, out),
+        Command::Eval { files, effort } => measure::evaluate(&engine, &files.into(), effort, out),
+        Command::Model(ModelCommand::Export { folder }) => {
+            engine.export_model(&folder)?;
+            note(format_args!("Wrote the model to {0}. Use it with --model {0}", folder.display()));
+            Ok(Exit::Done)
+        }
+        Command::Model(ModelCommand::Calibrate { files }) => measure::calibrate(&engine, &files.into()),
+        Command::Model(ModelCommand::Time { work }) => measure::time(&engine, &work, out),
+    }
+}
+
+/// Says which device is in use, unless this build has only the CPU to choose from.
+fn announce_device(engine: &Engine) -> Result<()> {
+    let device = engine.device()?;
+    if cfg!(feature = "cuda") {
+        note(format_args!("Device: {device}"));
+    }
+    Ok(())
+}

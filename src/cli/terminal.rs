@@ -1,0 +1,64 @@
+//! Results go to standard output, and progress and messages to standard error.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub is_json: bool,
+}
+
+impl Output {
+    /// Prints `value` as JSON, or else what `render` makes of it.
+    pub fn print<T: Serialize>(self, value: &T, render: impl FnOnce(&T) -> String) -> Result<()> {
+        if self.is_json {
+            return print_json(value);
+        }
+        Ok(writeln!(anstream::stdout(), "{}", render(value).trim_end())?)
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    Ok(io::stdout().write_all(&line)?)
+}
+
+/// A message may quote a file, so it is made plain too.
+pub fn note(message: impl Display) {
+    writeln!(io::stderr(), "{}", Plain(&message.to_string())).ok();
+}
+
+/// Someone else's text on one line, with nothing in it that a terminal would act on.
+pub struct Plain<'a>(pub &'a str);
+
+impl Display for Plain<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => Ok(()),
+            _ if c.is_control() => out.write_char(if c.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER }),
+            _ => out.write_char(c),
+        })
+    }
+}
+
+/// It is drawn only on a terminal, and clears when dropped.
+pub fn progress_bar(message: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left");
+    ProgressBar::no_length()
+        .with_style(style.expect("a valid template"))
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Moves `bar` to how much is done, of how much.
+pub fn follow(bar: &ProgressBar) -> impl Fn(u64, u64) {
+    |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    }
+}

@@ -1,0 +1,148 @@
+use porsa_index::Hit;
+use porsa_models::{CALIBRATION_FILE, Reading, write_whole};
+
+use super::metrics::{Match, holds_answer};
+use super::reading::BATCH;
+use super::{Progress, QuestionFiles};
+use crate::answering::{Calibration, Curve, Features, Retrieved, merge};
+use crate::formats::{LabelledQuestion, SquadQuestion, read_questions, read_squad};
+use crate::{Effort, Engine, Error, Query, Result};
+
+/// The weight of each question asked again with its answer hidden, so that one in six has none.
+const HIDDEN_WEIGHT: f32 = 0.2;
+/// `ask` answers above the lowest confidence that keeps this precision.
+const PRECISION: f32 = 0.9;
+const FEWEST_QUESTIONS: usize = 20;
+
+struct Sample {
+    features: Features,
+    is_right: bool,
+    weight: f32,
+}
+
+/// Fits the confidence of the model in the engine's model folder, and stores it there: for `read`
+/// on the SQuAD files, which it must not have been trained on, and for `ask` on the questions that
+/// training sets aside.
+pub fn calibrate(engine: &Engine, files: &QuestionFiles, progress: Progress) -> Result<()> {
+    let no_folder = || Error::Invalid("name the model folder to calibrate with --model".into());
+    let path = engine.options().model.as_ref().ok_or_else(no_folder)?.join(CALIBRATION_FILE);
+    let mut calibration = Calibration::of(&engine.model_files()?)?;
+    let squad: Vec<_> =
+        files.squad.iter().map(|path| read_squad(path)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let set_aside: Vec<_> =
+        read_questions(&files.questions)?.into_iter().filter(LabelledQuestion::is_set_aside).collect();
+    for (paths, count, kind) in [(&files.squad, squad.len(), "SQuAD"), (&files.questions, set_aside.len(), "set-aside")]
+    {
+        if !paths.is_empty() && count < FEWEST_QUESTIONS {
+            return Err(Error::Invalid(format!(
+                "there are {count} {kind} questions, and calibrating needs {FEWEST_QUESTIONS}"
+            )));
+        }
+    }
+    if !squad.is_empty() {
+        calibration.read = Some(fit(&reading_samples(engine, &squad, progress)?));
+    }
+    if !set_aside.is_empty() {
+        for (effort, samples) in Effort::ALL.into_iter().zip(asking_samples(engine, &set_aside, progress)?) {
+            let curve = fit(&samples);
+            calibration.ask.insert(effort, Curve { threshold: threshold(&curve, &samples), ..curve });
+        }
+    }
+    let json = serde_json::to_string_pretty(&calibration).map_err(|cause| Error::file(&path, cause))?;
+    Ok(write_whole(&path, (json + "\n").as_bytes())?)
+}
+
+fn reading_samples(engine: &Engine, questions: &[SquadQuestion], progress: Progress) -> Result<Vec<Sample>> {
+    let mut samples = Vec::new();
+    for (done, batch) in (0..).step_by(BATCH).zip(questions.chunks(BATCH)) {
+        let queries: Vec<_> = batch.iter().map(|question| Query::new(&question.question)).collect();
+        let given: Vec<_> = queries
+            .iter()
+            .zip(batch)
+            .map(|(query, question)| Retrieved::from_context(query, &question.context))
+            .collect();
+        for ((given, readings), question) in given.iter().zip(engine.answerer()?.read(&given)?).zip(batch) {
+            let gold: Vec<_> = question.answers.iter().map(|answer| answer.text.clone()).collect();
+            samples.extend(sample(&given.hits, &readings, &gold, 1.0));
+        }
+        progress(done, questions.len() as u64);
+    }
+    Ok(samples)
+}
+
+/// Samples for each effort. The passages of a lower effort are the first of a higher one's.
+fn asking_samples(engine: &Engine, questions: &[LabelledQuestion], progress: Progress) -> Result<[Vec<Sample>; 3]> {
+    let mut samples = Effort::ALL.map(|_| Vec::new());
+    for (done, question) in (0..).zip(questions) {
+        let query = question.query();
+        let retrieved = [engine.retrieve(&query, Effort::Best)?];
+        let (hits, readings) = (&retrieved[0].hits, engine.answerer()?.read(&retrieved)?.remove(0));
+        // Copies of the article go too: they are the passages that hold the answer.
+        let is_hidden = |hit: &Hit| {
+            Some(&hit.article.id) == question.article.as_ref() || holds_answer(hit.text(), &question.answers)
+        };
+        let (rest, their_readings): (Vec<_>, Vec<_>) =
+            hits.iter().cloned().zip(readings.clone()).filter(|(hit, _)| !is_hidden(hit)).unzip();
+        for (effort, samples) in Effort::ALL.into_iter().zip(&mut samples) {
+            let (count, rest_count) = (effort.passages().min(hits.len()), effort.passages().min(rest.len()));
+            samples.extend(sample(&hits[..count], &readings[..count], &question.answers, 1.0));
+            samples.extend(sample(&rest[..rest_count], &their_readings[..rest_count], &[], HIDDEN_WEIGHT));
+        }
+        progress(done, questions.len() as u64);
+    }
+    Ok(samples)
+}
+
+fn sample(hits: &[Hit], readings: &[Reading], gold: &[String], weight: f32) -> Option<Sample> {
+    let best = merge(hits, readings, 1).pop()?;
+    let (hit, span) = &best.spans[0];
+    let is_right = Match::folded(&hits[*hit].text()[span.range.clone()], gold).is_right();
+    Some(Sample { features: best.features, is_right, weight })
+}
+
+/// Logistic regression by gradient descent. Weights but the first stay positive, so that better
+/// evidence never lowers confidence.
+fn fit(samples: &[Sample]) -> Curve {
+    let mut curve = Curve { weights: [0.0; Features::INPUTS], threshold: 0.5 };
+    let total: f32 = samples.iter().map(|sample| sample.weight).sum::<f32>() + 1.0;
+    for _ in 0..4000 {
+        // A unit Gaussian prior on each weight.
+        let mut gradient = curve.weights;
+        for Sample { features, is_right, weight } in samples {
+            let error = (curve.confidence(*features) - f32::from(*is_right)) * weight;
+            gradient.iter_mut().zip(features.inputs()).for_each(|(sum, input)| *sum += error * input);
+        }
+        curve.weights.iter_mut().zip(gradient).for_each(|(weight, slope)| *weight -= 0.5 * slope / total);
+        curve.weights[1..].iter_mut().for_each(|weight| *weight = weight.max(0.0));
+    }
+    curve
+}
+
+/// It goes by the curve's confidences and not by counting right answers, which is noisier.
+fn threshold(curve: &Curve, samples: &[Sample]) -> f32 {
+    let mut judged: Vec<_> = samples.iter().map(|sample| (curve.confidence(sample.features), sample.weight)).collect();
+    judged.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut surplus = 0.0;
+    let kept = judged.into_iter().take_while(|(confidence, weight)| {
+        surplus += (confidence - PRECISION) * weight;
+        surplus >= 0.0
+    });
+    kept.last().map_or(PRECISION, |(confidence, _)| confidence.clamp(0.5, PRECISION))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_curve_finds_the_share_that_is_right() {
+        let features = |relevance| Features { share: 0.5, probability: 0.5, relevance, score: 0.0 };
+        let group = |relevance, right| {
+            (0..500).map(move |index| Sample { features: features(relevance), is_right: index < right, weight: 1.0 })
+        };
+        let samples: Vec<_> = group(-4.0, 100).chain(group(4.0, 475)).collect();
+        let curve = fit(&samples);
+        assert!((curve.confidence(features(-4.0)) - 0.2).abs() < 0.01);
+        assert!((curve.confidence(features(4.0)) - 0.95).abs() < 0.01);
+    }
+}

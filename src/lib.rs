@@ -1,0 +1,36 @@
+//! Answers Persian questions from a news archive, with dated, quoted evidence.
+//!
+//! ```
+//! use porsa::{Article, Engine, Options, Query};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let engine = Engine::open(folder.path(), Options::default())?;
+//! engine.add([Article {
+//!     title: "کتابخانه تازه سپیدرود گشوده شد".into(),
+//!     body: "کتابخانه تازه شهر سپیدرود امروز گشوده شد. مدیر این کتابخانه مینا دادگر است.".into(),
+//!     published: Some("1403/02/15".parse()?),
+//!     ..Article::default()
+//! }])?;
+//!
+//! let reply = engine.ask(&Query::new("مدیر کتابخانه سپیدرود کیست؟"))?;
+//! assert!(reply.answered);
+//! assert_eq!(reply.answers[0].text, "مینا دادگر");
+//! assert_eq!(reply.answers[0].evidence[0].published.unwrap().to_string(), "2024-05-04");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answering;
+mod engine;
+mod error;
+pub mod evaluation;
+pub mod formats;
+mod import;
+pub mod training;
+
+pub use answering::{Answer, Candidate, Effort, Evidence, Explanation, Query, Reply};
+pub use engine::{Engine, Options, Status};
+pub use error::{Error, Result};
+pub use import::{ImportEvent, ImportReport};
+pub use porsa_index::{Changes, Filter, History, Hit, Revision};
+pub use porsa_models::{Device, Precision};
+pub use porsa_text::{Article, Date};
