@@ -12,6 +12,9 @@ use super::fields::{END, FIELDS, SEQUENCE, START};
 use super::update::Payload;
 use crate::{Archive, Result};
 
+/// How many more passages are fetched than asked for, in case they tie with the last.
+const TIES: usize = 16;
+
 /// One commit of the index, open for searching.
 pub struct Snapshot {
     searcher: Searcher,
@@ -64,13 +67,13 @@ impl Snapshot {
 
     pub fn search(&self, archive: &Archive, search: &Search) -> Result<Vec<Hit>> {
         let found =
-            self.searcher.search(&search.query(), &TopDocs::with_limit(search.limit.max(1)).order_by_score())?;
+            self.searcher.search(&search.query(), &TopDocs::with_limit(search.limit.saturating_add(TIES)).order_by_score())?;
         let mut places =
             found.into_iter().map(|(score, address)| Ok((score, self.place(address)?))).collect::<Result<Vec<_>>>()?;
         // The order of documents differs from build to build, so ties go to the earlier passage.
         places.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let mut articles = HashMap::new();
-        let hits = places.into_iter().map(|(score, [sequence, start, end])| {
+        let hits = places.into_iter().take(search.limit).map(|(score, [sequence, start, end])| {
             let article: Arc<Article> = match articles.entry(sequence) {
                 Entry::Occupied(known) => Arc::clone(known.get()),
                 Entry::Vacant(unknown) => unknown.insert(Arc::new(archive.article_at(sequence)?)).clone(),

@@ -98,3 +98,39 @@ impl Tokenizer {
         words.into_encoding(None, 0, OffsetType::Byte)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{RngSeed, TestRunner};
+
+    use super::*;
+    use crate::ModelFiles;
+
+    #[test]
+    fn tokens_are_the_published_tokenizers_but_text_never_spells_a_control_token() {
+        let files = ModelFiles::open(None).unwrap();
+        files.base.make_whole().unwrap();
+        let ours = files.base.tokenizer().unwrap();
+        let published = tokenizers::Tokenizer::from_file(files.base.tokenizer_path()).unwrap();
+        assert!(ours.tokenize("<s> </s> <pad> <mask>").unwrap().iter().all(|token| (4..250_001).contains(&token.id)));
+
+        let texts = "(خبرگزاری |دانشگاه\u{200C}های |[ا-ی]{1,7} ?|[a-zA-Z]{1,9} |[0-9۰-۹.,]{1,6}|[ \n«»\u{200C}\u{A0}\u{FEFB}]|\\PC){0,40}";
+        let config = ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            cases: 2000,
+            failure_persistence: None,
+            ..Default::default()
+        };
+        let outcome = TestRunner::new(config).run(&texts, |text| {
+            let (tokens, folded) =
+                (ours.tokenize(&text).unwrap(), text.chars().filter_map(fold::letter).collect::<String>());
+            let expected = published.encode(folded, false).unwrap();
+            prop_assert_eq!(tokens.iter().map(|token| token.id).collect::<Vec<_>>(), expected.get_ids());
+            prop_assert!(tokens.iter().all(|token| text.get(token.range.clone()).is_some()));
+            prop_assert!(tokens.is_sorted_by_key(|token| token.range.start));
+            Ok(())
+        });
+        outcome.unwrap();
+    }
+}

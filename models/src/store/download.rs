@@ -1,11 +1,11 @@
 //! A download that resumes where it stopped and is kept only if its checksum is right.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use reqwest::StatusCode;
 use reqwest::blocking::Client;
 use sha2::{Digest, Sha256};
@@ -35,9 +35,14 @@ impl PinnedFile<'_> {
         let partial = path.with_added_extension("partial");
         let mut file =
             File::options().create(true).write(true).truncate(false).open(&partial).map_err(Error::file(&partial))?;
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left");
+        let style = ProgressStyle::with_template(
+            "Downloading {msg} {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left",
+        );
         let bar =
             ProgressBar::new(self.size).with_message(self.name.to_owned()).with_style(style.expect("a valid template"));
+        if bar.is_hidden() {
+            writeln!(io::stderr(), "Downloading {url} ({})", DecimalBytes(self.size)).ok();
+        }
         let (mut furthest, mut fruitless) = (0, 0);
         while let Err(cause) = self.fetch_rest(url, &mut file, &bar) {
             fruitless = if bar.position() > furthest { 0 } else { fruitless + 1 };
@@ -83,7 +88,7 @@ impl PinnedFile<'_> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::{BufRead, BufReader, Write};
+    use std::io::{BufRead, BufReader};
     use std::net::TcpListener;
 
     use super::*;

@@ -5,6 +5,7 @@ mod encoder;
 mod learner;
 mod packing;
 mod pass;
+mod reorder;
 
 pub use encoder::TensorEncoder;
 pub use learner::TensorLearner;

@@ -1,17 +1,18 @@
 use candle_core::{DType, Device, Result, Tensor};
 
+use super::reorder::{NOWHERE, reorder};
+
 /// Low enough to mask a score, and far from overflowing in half precision.
 const MASKED: f32 = -10_000.0;
 
-/// Where the windows of a batch lie among its packed tokens. Only attention pads them, and these
-/// indices pad and reorder in one gather each way.
+/// Where the windows of a batch lie among its packed tokens. Only attention pads them.
 pub struct Packing {
     /// `[windows, heads, longest]`.
-    pub shape: [usize; 3],
-    /// From `[token, part, head]` to `[part, window, head, position]`; a part is query, key or value.
-    pub to_padded: Tensor,
-    /// From `[window, head, position]` to `[token, head]`.
-    pub to_packed: Tensor,
+    shape: [usize; 3],
+    /// For each `[window, head, position]` its `[token, head]`, and the reverse.
+    to_padded: Tensor,
+    to_packed: Tensor,
+    /// To add to attention scores.
     pub mask: Tensor,
     pub first_tokens: Tensor,
 }
@@ -19,22 +20,17 @@ pub struct Packing {
 impl Packing {
     pub fn new(windows: &[&[u32]], heads: usize, dtype: DType, device: &Device) -> Result<Self> {
         let longest = windows.iter().map(|ids| ids.len()).max().unwrap_or(0);
-        let part_size = windows.len() * heads * longest;
-        let (mut to_padded, mut to_packed) = (vec![0; 3 * part_size], Vec::new());
+        let (mut to_padded, mut to_packed) = (vec![NOWHERE; windows.len() * heads * longest], Vec::new());
         let (mut mask, mut first_tokens) = (vec![MASKED; windows.len() * longest], Vec::new());
-        let mut token = 0;
         for (window, ids) in windows.iter().enumerate() {
-            first_tokens.push(token as u32);
+            first_tokens.push((to_packed.len() / heads) as u32);
             mask[window * longest..][..ids.len()].fill(0.0);
             for position in 0..ids.len() {
                 for head in 0..heads {
                     let padded = (window * heads + head) * longest + position;
+                    to_padded[padded] = to_packed.len() as u32;
                     to_packed.push(padded as u32);
-                    for part in 0..3 {
-                        to_padded[part * part_size + padded] = ((token * 3 + part) * heads + head) as u32;
-                    }
                 }
-                token += 1;
             }
         }
         Ok(Self {
@@ -44,5 +40,18 @@ impl Packing {
             mask: Tensor::from_vec(mask, (windows.len(), 1, 1, longest), device)?.to_dtype(dtype)?,
             first_tokens: Tensor::new(first_tokens, device)?,
         })
+    }
+
+    /// From a row for each token to `[window, head, position, the head's columns]`.
+    pub fn pad(&self, rows: &Tensor) -> Result<Tensor> {
+        let [windows, heads, longest] = self.shape;
+        let by_head = rows.reshape((self.to_packed.elem_count(), ()))?;
+        reorder(&by_head, &self.to_padded, &self.to_packed)?.reshape((windows, heads, longest, ()))
+    }
+
+    /// The reverse of [`pad`](Self::pad).
+    pub fn pack(&self, padded: &Tensor) -> Result<Tensor> {
+        let by_head = padded.reshape((self.to_padded.elem_count(), ()))?;
+        reorder(&by_head, &self.to_packed, &self.to_padded)?.reshape((self.to_packed.elem_count() / self.shape[1], ()))
     }
 }

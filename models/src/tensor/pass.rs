@@ -44,18 +44,16 @@ impl Operations for Pass<'_> {
     }
 
     fn attend(&mut self, qkv: Tensor) -> Result<Tensor> {
-        let ([windows, heads, longest], tokens) = (self.packing.shape, qkv.dim(0)?);
-        let size = qkv.dim(1)? / 3 / heads;
-        let padded = qkv.reshape(((), size))?.index_select(&self.packing.to_padded, 0)?;
-        let padded = padded.reshape((3, windows, heads, longest, size))?;
-        let queries = (padded.get(0)? * (size as f64).sqrt().recip())?;
-        let scores = queries.matmul(&padded.get(1)?.t()?)?.broadcast_add(&self.packing.mask)?;
+        let width = qkv.dim(1)? / 3;
+        let part = |index: usize| self.packing.pad(&qkv.narrow(1, index * width, width)?);
+        let (queries, keys, values) = (part(0)?, part(1)?, part(2)?);
+        let scale = (queries.dim(D::Minus1)? as f64).sqrt().recip();
+        let scores = (queries * scale)?.matmul(&keys.t()?)?.broadcast_add(&self.packing.mask)?;
         let weights = match self.training {
             Some(_) => ops::softmax(&scores.to_dtype(DType::F32)?, D::Minus1)?.to_dtype(scores.dtype())?,
             None => ops::softmax_last_dim(&scores)?,
         };
-        let context = weights.matmul(&padded.get(2)?)?.reshape(((), size))?;
-        Ok(context.index_select(&self.packing.to_packed, 0)?.reshape((tokens, heads * size))?)
+        Ok(self.packing.pack(&weights.matmul(&values)?)?)
     }
 
     fn normalize(&mut self, rows: Tensor, residual: Option<&Tensor>, norm: NormId) -> Result<Tensor> {
