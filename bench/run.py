@@ -7,9 +7,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import crawl
 from porsa_binary import Porsa, read_rows, retrieved_work, write_rows
 
+PARTS = ["answering", "extraction", "crawl"]
 QUESTIONS = 200
+STORIES = 100_000
 TRAINING_STEPS = 20
 
 
@@ -75,14 +78,25 @@ def main() -> None:
     parser.add_argument("--questions", type=Path, required=True, help="JSON Lines of questions about them")
     parser.add_argument("--squad", type=Path, required=True, help="a SQuAD file of 1,000 or more paragraphs")
     parser.add_argument("--work", type=Path, help="the peers' questions and passages [default: from porsa search]")
+    parser.add_argument("--pages", type=Path, required=True, help="a folder with a folder of labelled pages for a site")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to measure")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         porsa = Porsa(arguments.porsa, scratch / "data")
-        figures = commands(porsa, arguments.news, arguments.questions, scratch)
-        work = arguments.work or retrieved_work(porsa, arguments.questions, scratch / "work.jsonl")
-        figures |= models(porsa, work, arguments.squad, scratch)
-    print(json.dumps(figures | {"ratios": ratios(figures)}, indent=2))
+        figures: dict[str, Any] = {}
+        if "answering" in arguments.only:
+            figures |= commands(porsa, arguments.news, arguments.questions, scratch)
+            work = arguments.work or retrieved_work(porsa, arguments.questions, scratch / "work.jsonl")
+            figures |= models(porsa, work, arguments.squad, scratch)
+            figures["ratios"] = ratios(figures)
+        if "extraction" in arguments.only:
+            figures["extraction"] = crawl.extraction(porsa, arguments.pages)
+        if "crawl" in arguments.only:
+            porsa.run("import", arguments.news)
+            bodies = [article["body"] for article in porsa.run("export").rows]
+            figures["crawl"] = crawl.long_crawl(Porsa(arguments.porsa, scratch / "crawled"), STORIES, bodies)
+    print(json.dumps(figures, indent=2))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::answering::{Answerer, Calibration, Retrieved, check_context};
+use crate::crawling::Report;
 use crate::import::{ImportEvent, ImportReport, import_files};
 use crate::{Effort, Error, Query, Reply, Result};
 
@@ -43,6 +44,8 @@ pub struct Status {
     pub passages: u64,
     /// Versions of articles that later ones replaced.
     pub earlier_revisions: u64,
+    /// Each site's last crawl.
+    pub crawls: Vec<Report>,
 }
 
 impl Engine {
@@ -102,6 +105,7 @@ impl Engine {
         if let Some(archive) = self.stored()? {
             status.articles = archive.article_count()?;
             status.earlier_revisions = archive.revision_count()?.saturating_sub(status.articles);
+            status.crawls = archive.last_crawls()?.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
             status.passages = self.index.passage_count(archive)?;
         }
         Ok(status)
@@ -216,7 +220,11 @@ impl Engine {
         Ok(outcomes.into_iter().filter_map(|outcome| outcome.map(|()| replies.next()).transpose()).collect())
     }
 
-    fn archive(&self) -> Result<&Archive> {
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn archive(&self) -> Result<&Archive> {
         self.archive.get(|| Ok(Archive::open(&self.folder)?))
     }
 

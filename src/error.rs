@@ -18,6 +18,8 @@ pub enum Error {
     #[error(transparent)]
     Storage(#[from] porsa_index::Error),
     #[error(transparent)]
+    Crawl(#[from] porsa_crawler::Error),
+    #[error(transparent)]
     Model(#[from] porsa_models::Error),
 }
 

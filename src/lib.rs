@@ -20,6 +20,7 @@
 //! ```
 
 mod answering;
+pub mod crawling;
 mod engine;
 mod error;
 pub mod evaluation;

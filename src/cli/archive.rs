@@ -75,6 +75,6 @@ pub fn show(engine: &Engine, id: &str, out: Output) -> Result<Exit> {
 }
 
 pub fn status(engine: &Engine, out: Output) -> Result<Exit> {
-    out.print(&engine.status()?, render::figures)?;
+    out.print(&engine.status()?, render::status)?;
     Ok(Exit::Done)
 }

@@ -4,6 +4,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use porsa::evaluation::QuestionFiles;
 use porsa::{Date, Device, Effort, Filter, Options, Precision, Query};
 
+use super::crawl::{CrawlArguments, ExtractArguments};
 use super::train::TrainArguments;
 
 /// Answers Persian questions from a news archive, with dated, quoted evidence
@@ -57,6 +58,14 @@ pub enum Command {
         #[arg(required = true)]
         paths: Vec<PathBuf>,
     },
+    /// Add the articles of news sites, once or on a schedule
+    #[command(
+        after_help = "Examples:\n  porsa crawl hamshahri yjc --every 15m\n  porsa crawl hamshahri --from 1403/01/01 --to 1403/06/31"
+    )]
+    Crawl(CrawlArguments),
+    /// Print the article in a saved page
+    #[command(after_help = "Example:\n  porsa extract page.html --url https://www.yjc.ir/fa/news/9042181")]
+    Extract(ExtractArguments),
     /// Print every article as JSON Lines
     #[command(after_help = "Example:\n  porsa export | gzip > archive.jsonl.gz")]
     Export,

@@ -4,6 +4,7 @@ mod archive;
 mod arguments;
 mod ask;
 mod batch;
+mod crawl;
 mod measure;
 mod render;
 mod terminal;
@@ -48,6 +49,8 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
     let out = Output { is_json: globals.json };
     match command {
         Command::Import { paths } => archive::import(&engine, &paths, out),
+        Command::Crawl(arguments) => crawl::crawl(&engine, arguments, out),
+        Command::Extract(arguments) => crawl::extract(&engine, &arguments, out),
         Command::Export => archive::export(&engine),
         Command::Index { rebuild } => archive::index(&engine, rebuild, out),
         Command::Show { id } => archive::show(&engine, &id, out),

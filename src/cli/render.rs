@@ -1,7 +1,7 @@
 //! Results as text for people.
 
 use anstyle::Style;
-use porsa::{Answer, Date, Evidence, Explanation, History, Hit, Reply, Revision};
+use porsa::{Answer, Article, Date, Evidence, Explanation, History, Hit, Reply, Status};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -55,16 +55,28 @@ pub fn hits(hits: &[Hit]) -> String {
 
 pub fn history(history: &History) -> String {
     let revisions = history.earlier.iter().enumerate().chain([(history.earlier.len(), &history.current)]).rev();
-    let parts = revisions.map(|(index, Revision { article, fetched })| {
-        let origin = origin(&article.id, &article.title, &article.source, article.published, &article.url);
-        let body: String = article.body.lines().map(|paragraph| format!("{}\n", Plain(paragraph))).collect();
+    let parts = revisions.map(|(index, revision)| {
+        let (count, fetched) = (history.earlier.len() + 1, revision.fetched);
         format!(
-            "{STRONG}Revision {} of {}{STRONG:#}, fetched {fetched}\n{origin}\n{body}",
+            "{STRONG}Revision {} of {count}{STRONG:#}, fetched {fetched}\n{}",
             index + 1,
-            history.earlier.len() + 1
+            article(&revision.article)
         )
     });
     parts.collect::<Vec<_>>().join("\n")
+}
+
+pub fn article(article: &Article) -> String {
+    let body: String = article.body.lines().map(|paragraph| format!("{}\n", Plain(paragraph))).collect();
+    format!("{}\n{body}", origin(&article.id, &article.title, &article.source, article.published, &article.url))
+}
+
+pub fn status(status: &Status) -> String {
+    let crawls = status.crawls.iter().map(|crawl| {
+        let outcome = crawl.error.clone().unwrap_or_else(|| format!("{} new, {} updated", crawl.new, crawl.updated));
+        format!("{:18} {} at {}: {}\n", "last crawl", Plain(&crawl.site), crawl.finished, Plain(&outcome))
+    });
+    figures(status) + &crawls.collect::<String>()
 }
 
 /// A line for each key of a report.
@@ -79,6 +91,7 @@ pub fn figures(report: &impl Serialize) -> String {
     };
     let lines = figures.iter().map(|(key, value)| match value {
         Value::Object(parts) => parts.iter().map(|(part, value)| line(&format!("{key} {part}"), value)).collect(),
+        Value::Array(_) => String::new(),
         _ => line(key, value),
     });
     lines.collect()

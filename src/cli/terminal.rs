@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 #[derive(Clone, Copy)]
@@ -48,11 +49,20 @@ impl Display for Plain<'_> {
 
 /// It is drawn only on a terminal, and clears when dropped.
 pub fn progress_bar(message: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left");
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {left} left")
+        .expect("a valid template");
+    let left = |state: &ProgressState, out: &mut dyn fmt::Write| {
+        write!(out, "{}", time_left(state.elapsed(), state.pos(), state.len().unwrap_or(0))).ok();
+    };
     ProgressBar::no_length()
-        .with_style(style.expect("a valid template"))
+        .with_style(style.with_key("left", left))
         .with_message(message)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// By the mean rate so far. indicatif goes by the recent one, and any pause makes that absurd.
+pub fn time_left(elapsed: Duration, done: u64, total: u64) -> HumanDuration {
+    HumanDuration(elapsed.mul_f64(total.saturating_sub(done) as f64 / done.max(1) as f64))
 }
 
 /// Moves `bar` to how much is done, of how much.

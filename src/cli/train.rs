@@ -2,13 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use indicatif::HumanDuration;
 use porsa::Engine;
 use porsa::evaluation::QuestionFiles;
 use porsa::training::{self, Decay, Event, Plan, Settings};
 
 use super::arguments::LabelledFiles;
-use super::terminal::{Output, note, progress_bar};
+use super::terminal::{Output, note, progress_bar, time_left};
 use super::{Exit, announce_device, render};
 
 #[derive(Args)]
@@ -80,14 +79,16 @@ pub fn train(engine: &Engine, arguments: TrainArguments, out: Output) -> Result<
                 "Training on {lessons} questions, from step {steps_done} of {steps}. \
                  {set_aside} are set aside for calibration, and {unusable} have an answer that is not in their text."
             ));
-            bar.set_length(steps as u64);
-            bar.set_position(steps_done as u64);
-            bar.reset_eta();
+            bar.set_length(steps.saturating_sub(steps_done) as u64);
+            bar.reset_elapsed();
         }
-        Event::Step { step } => bar.set_position(step as u64),
+        Event::Step => bar.inc(1),
         Event::Checkpoint { summary, dev_f1, is_best } => {
             let dev = if dev_f1.is_empty() { String::new() } else { format!(", dev F1 {dev_f1:.1?}") };
-            let (kept, left) = (if is_best { ", kept" } else { "" }, HumanDuration(bar.eta()));
+            let (kept, left) = (
+                if is_best { ", kept" } else { "" },
+                time_left(bar.elapsed(), bar.position(), bar.length().unwrap_or(0)),
+            );
             let training::Summary { steps, loss, tokens_per_s, .. } = summary;
             bar.suspend(|| {
                 note(format_args!(

@@ -41,9 +41,7 @@ pub enum Event<'a> {
         steps: usize,
         steps_done: usize,
     },
-    Step {
-        step: usize,
-    },
+    Step,
     Checkpoint {
         summary: &'a Summary,
         dev_f1: &'a [f64],
@@ -99,7 +97,7 @@ pub fn train(engine: &Engine, plan: &Plan, listener: &dyn Fn(Event)) -> Result<S
         (tokens, time) = (tokens + progress.tokens, time + start.elapsed());
         losses.push(progress.loss);
         let step = trainer.steps_done();
-        listener(Event::Step { step });
+        listener(Event::Step);
         if step == last || step.is_multiple_of(plan.checkpoint_every) {
             let loss = losses.iter().sum::<f32>() / losses.len() as f32;
             summary = Summary { steps: step, loss, tokens_per_s: (tokens as f64 / time.as_secs_f64()).round() };

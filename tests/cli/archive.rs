@@ -1,19 +1,11 @@
 use std::fs;
-use std::io::Write;
 
-use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use crate::harness::{NEWS, Porsa, lines};
+use crate::harness::{NEWS, Porsa, gzip, lines};
 
 fn story(body: &str) -> Value {
     json!({"id": "a", "body": body})
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packed = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packed.write_all(bytes).unwrap();
-    packed.finish().unwrap()
 }
 
 fn many(prefix: &str, count: usize) -> String {

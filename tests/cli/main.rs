@@ -2,7 +2,9 @@
 
 mod archive;
 mod ask;
+mod crawl;
 mod harness;
 mod model;
+mod news_site;
 mod search;
 mod train;

@@ -1,11 +1,6 @@
 use icu_calendar::{Iso, cal::Persian};
 use jiff::civil;
 
-pub(crate) const JALALI_MONTHS: [&str; 12] =
-    ["فروردین", "اردیبهشت", "خرداد", "تیر", "مرداد", "شهریور", "مهر", "آبان", "آذر", "دی", "بهمن", "اسفند"];
-pub(crate) const GREGORIAN_MONTHS: [&str; 12] =
-    ["ژانویه", "فوریه", "مارس", "آوریل", "مه", "ژوئن", "ژوئیه", "اوت", "سپتامبر", "اکتبر", "نوامبر", "دسامبر"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Calendar {
     Jalali,
@@ -43,8 +38,16 @@ impl Calendar {
     }
 
     pub fn month_name(self, month: i8) -> &'static str {
-        let names = if self == Self::Jalali { JALALI_MONTHS } else { GREGORIAN_MONTHS };
-        names[month as usize - 1]
+        self.month_names().nth(month as usize - 1).and_then(|mut names| names.next()).unwrap_or_default()
+    }
+
+    pub fn month_named(self, name: &str) -> Option<i8> {
+        self.month_names().position(|mut names| names.any(|other| other == name)).map(|index| index as i8 + 1)
+    }
+
+    fn month_names(self) -> impl Iterator<Item = std::str::SplitWhitespace<'static>> {
+        let months = include_str!("../data/months.txt").lines().filter(|line| !line.starts_with('#'));
+        months.filter_map(move |line| line.split('|').nth(self as usize)).map(str::split_whitespace)
     }
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::calendar::Calendar;
 use crate::fold;
 
+const EPOCH: civil::Date = civil::date(1970, 1, 1);
 static TEHRAN: TimeZone = tz::get!("Asia/Tehran");
 
 /// A year, a month, a day or a moment: a date keeps the precision that it came with.
@@ -51,7 +52,7 @@ impl Date {
             }
             Precision::Day | Precision::Time(..) => None,
         };
-        let number = |day: civil::Date| day.duration_since(civil::date(1970, 1, 1)).as_hours() / 24;
+        let number = |day: civil::Date| day.duration_since(EPOCH).as_hours() / 24;
         let first = number(self.first_day);
         first..=next_period.map_or(first, |next| number(next) - 1)
     }
@@ -73,7 +74,19 @@ impl Date {
         text.chars().map(fold::persian_digit).collect()
     }
 
+    /// Seconds since 1970, if the date has a time.
+    pub fn seconds(self) -> Option<i64> {
+        if let Precision::Time(moment, _) = self.precision { Some(moment.as_second()) } else { None }
+    }
+
+    /// The same moment, at Tehran's offset.
+    pub(crate) fn in_tehran(self) -> Self {
+        if let Precision::Time(moment, _) = self.precision { Self::at(moment, TEHRAN.to_offset(moment)) } else { self }
+    }
+
     fn at(moment: jiff::Timestamp, offset: Offset) -> Self {
+        // RFC 3339 has no seconds in an offset, which Tehran's had until 1935.
+        let offset = Offset::from_seconds(offset.seconds() / 60 * 60).unwrap_or(offset);
         Self { first_day: TEHRAN.to_datetime(moment).date(), precision: Precision::Time(moment, offset) }
     }
 
@@ -98,10 +111,13 @@ impl Date {
         let local = first_day.to_datetime(pieces.time()?);
         let zone = pieces.to_numeric_offset().map_or_else(|| TEHRAN.clone(), TimeZone::fixed);
         let moment = zone.to_timestamp(local).ok()?;
-        // RFC 3339 has no seconds in an offset, which Tehran's had until 1935.
-        let offset = Offset::from_seconds(zone.to_offset(moment).seconds() / 60 * 60).ok()?;
-        Some(Self::at(moment, offset))
+        Some(Self::at(moment, zone.to_offset(moment)))
     }
+}
+
+/// The Jalali year, month and day of one of [`Date::days`].
+pub fn jalali_numbers(day: i64) -> (i16, i8, i8) {
+    Calendar::Jalali.numbers(EPOCH.saturating_add(jiff::SignedDuration::from_secs(day.saturating_mul(86_400))))
 }
 
 impl FromStr for Date {

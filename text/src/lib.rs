@@ -8,10 +8,11 @@ mod passage;
 mod publisher;
 pub mod sentence;
 pub mod span;
-mod story_key;
+pub mod story_key;
 pub mod terms;
+mod written_date;
 
 pub use article::Article;
-pub use date::{Date, DateError};
+pub use date::{Date, DateError, jalali_numbers};
 pub use passage::{Passage, cut_passages};
 pub use publisher::publisher;

@@ -1,13 +1,18 @@
+//! What names a story, for crawling and importing alike.
+
 use url::Url;
 
 /// The same key for every address of one story, or `None` if `url` names no page.
-pub(crate) fn from_url(url: &str) -> Option<String> {
+pub fn from_url(url: &str) -> Option<String> {
     let url = Url::parse(url).ok()?;
     let host = url.host_str()?.trim_start_matches("www.");
+    let host = moved_to(host).unwrap_or(host);
     let site = url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"));
     let segments: Vec<_> = url.path_segments()?.filter(|segment| !segment.is_empty()).collect();
     if let Some(id) = story_id(&segments) {
-        return Some(format!("{site}/{id}"));
+        // Each language or section may count its stories from one.
+        let sections = segments.iter().take_while(|segment| **segment != "news").filter(|segment| **segment != "fa");
+        return Some(sections.chain([&id]).fold(site, |key, part| key + "/" + part));
     }
     let pairs = url.query().unwrap_or_default().split('&');
     let query: Vec<_> = pairs.filter(|pair| !pair.is_empty() && !pair.starts_with("utm_")).collect();
@@ -17,6 +22,17 @@ pub(crate) fn from_url(url: &str) -> Option<String> {
         (_, true) => Some(format!("{site}/{path}")),
         (_, false) => Some(format!("{site}/{path}?{}", query.join("&"))),
     }
+}
+
+/// Whether the site's own number for a story is in `url`.
+pub fn has_story_id(url: &Url) -> bool {
+    url.path_segments()
+        .is_some_and(|segments| story_id(&segments.filter(|segment| !segment.is_empty()).collect::<Vec<_>>()).is_some())
+}
+
+/// The host that now has the stories of `host`. Neither has `www.`.
+pub fn moved_to(host: &str) -> Option<&'static str> {
+    include_str!("../data/moved-hosts.txt").lines().find_map(|line| line.strip_prefix(host)?.strip_prefix(' '))
 }
 
 /// The number in `/news/ID/slug` or `/news/YEAR/MONTH/DAY/ID/slug`.
@@ -50,6 +66,8 @@ mod tests {
             ("https://a.ir/news/2020/05/slug/", Some("a.ir/news/2020/05/slug")),
             ("https://a.ir/news/20200512/slug", Some("a.ir/news/20200512/slug")),
             ("https://a.ir/?p=7&utm_source=x", Some("a.ir/?p=7")),
+            ("https://a.ir/en/news/123", Some("a.ir/en/123")),
+            ("https://www.yjc.news/fa/news/123", Some("yjc.ir/123")),
             ("https://a.ir/", None),
             ("a.ir", None),
         ] {

@@ -90,11 +90,25 @@ impl Archive {
         std::iter::from_fn(move || next().transpose())
     }
 
-    pub(crate) fn identity(&self) -> Result<String> {
+    pub fn record_crawl(&self, site: &str, started: Date, finished: Date, report: &str) -> Result<()> {
+        let values = (site, started.to_string(), finished.to_string(), report);
+        Ok(self.connection().execute("INSERT INTO crawls VALUES (?, ?, ?, ?)", values).map(drop)?)
+    }
+
+    /// The report of each site's last crawl.
+    pub fn last_crawls(&self) -> Result<Vec<String>> {
+        let connection = self.connection();
+        let mut select = connection.prepare("SELECT report, max(rowid) FROM crawls GROUP BY site")?;
+        Ok(select.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// Tells this archive from any other.
+    pub fn identity(&self) -> Result<String> {
         Ok(self.connection().query_row("SELECT token FROM identity", [], |row| row.get(0))?)
     }
 
-    pub(crate) fn last_sequence(&self) -> Result<u64> {
+    /// The number of the last change.
+    pub fn last_sequence(&self) -> Result<u64> {
         self.number("SELECT coalesce(max(sequence), 0) FROM revisions")
     }
 

@@ -24,6 +24,9 @@ CREATE TABLE articles (
     sequence INTEGER NOT NULL UNIQUE REFERENCES revisions
 ) STRICT;
 
+-- Each run over a site, with its report as JSON.
+CREATE TABLE crawls (site TEXT NOT NULL, started TEXT NOT NULL, finished TEXT NOT NULL, report TEXT NOT NULL) STRICT;
+
 -- The rest is part of the format, though no command writes it yet.
 
 -- Stories taken out, which must not come back. They share the revisions' sequence.
@@ -31,5 +34,3 @@ CREATE TABLE removals (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, re
 
 -- Near-identical texts have near-identical fingerprints.
 CREATE TABLE fingerprints (sequence INTEGER PRIMARY KEY REFERENCES revisions, fingerprint BLOB NOT NULL) STRICT;
-
-CREATE TABLE crawls (site TEXT NOT NULL, started TEXT NOT NULL, finished TEXT, report TEXT) STRICT;

@@ -66,8 +66,9 @@ impl Snapshot {
     }
 
     pub fn search(&self, archive: &Archive, search: &Search) -> Result<Vec<Hit>> {
-        let found =
-            self.searcher.search(&search.query(), &TopDocs::with_limit(search.limit.saturating_add(TIES)).order_by_score())?;
+        let found = self
+            .searcher
+            .search(&search.query(), &TopDocs::with_limit(search.limit.saturating_add(TIES)).order_by_score())?;
         let mut places =
             found.into_iter().map(|(score, address)| Ok((score, self.place(address)?))).collect::<Result<Vec<_>>>()?;
         // The order of documents differs from build to build, so ties go to the earlier passage.
