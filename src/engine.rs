@@ -1,5 +1,4 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use porsa_index::{Archive, Changes, History, Hit, PassageIndex, Revision, Search};
@@ -11,6 +10,7 @@ use tempfile::TempDir;
 use crate::answering::{Answerer, Calibration, Retrieved, check_context};
 use crate::crawling::Report;
 use crate::import::{ImportEvent, ImportReport, import_files};
+use crate::lazy::{Lazy, on_own_threads};
 use crate::{Effort, Error, Query, Reply, Result};
 
 const DEFAULT_HITS: usize = 10;
@@ -191,7 +191,8 @@ impl Engine {
     pub(crate) fn answerer(&self) -> Result<Answerer<'_>> {
         let (model, calibration) = self.model.get(|| {
             let files = self.model_files()?;
-            Ok((files.load(self.runtime()?)?, Calibration::of(&files)?))
+            let runtime = self.runtime()?;
+            Ok((on_own_threads(|| files.load(runtime))??, Calibration::of(&files)?))
         })?;
         Ok(Answerer { model, calibration })
     }
@@ -238,26 +239,6 @@ impl Engine {
         match self.stored()? {
             Some(archive) if self.index.passage_count(archive)? > 0 => Ok(archive),
             _ => Err(Error::EmptyArchive(self.folder.clone())),
-        }
-    }
-}
-
-/// A value made on first use by a function that can fail.
-struct Lazy<T> {
-    value: OnceLock<T>,
-    making: Mutex<()>,
-}
-
-impl<T> Lazy<T> {
-    fn new() -> Self {
-        Self { value: OnceLock::new(), making: Mutex::new(()) }
-    }
-
-    fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _turn = self.making.lock().unwrap_or_else(PoisonError::into_inner);
-        match self.value.get() {
-            Some(value) => Ok(value),
-            None => make().map(|value| self.value.get_or_init(|| value)),
         }
     }
 }

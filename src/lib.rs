@@ -26,6 +26,7 @@ mod error;
 pub mod evaluation;
 pub mod formats;
 mod import;
+mod lazy;
 pub mod training;
 
 pub use answering::{Answer, Candidate, Effort, Evidence, Explanation, Query, Reply};

@@ -4,6 +4,7 @@ mod archive;
 mod ask;
 mod crawl;
 mod harness;
+mod library;
 mod model;
 mod news_site;
 mod search;

@@ -69,6 +69,14 @@ impl Run<'_> {
                 self.tally.failures_in_a_row = 0;
                 self.remember(&ticket, &self.next_visit(&ticket.task, validators)?)
             }
+            // A feed may list a story a moment before its page is there.
+            Err(Failure::Lasting(reason))
+                if matches!(&ticket.task.kind, Kind::Story(hints) if hints.is_fresh) && ticket.task.failures == 0 =>
+            {
+                self.report.failed += 1;
+                self.problem(&ticket.task, &reason);
+                self.frontier.settle(&ticket, ticket.task.postponed(now()))
+            }
             Err(failure @ Failure::Lasting(_)) => {
                 let visit = Visit { hints: Hints::default(), ..self.next_visit(&ticket.task, Validators::default())? };
                 self.frontier.set_visit(&ticket.task.key(), &visit, false)?;

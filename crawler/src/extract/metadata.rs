@@ -10,7 +10,8 @@ use regex::Regex;
 use super::paragraphs::{line_of, paragraphs};
 
 /// Plain `date` is left out: some sites put there when the page was served.
-const DATE_KEYS: [&str; 7] = [
+const DATE_KEYS: [&str; 8] = [
+    "json:datePublished",
     "article:published_time",
     "og:article:published_time",
     "datepublished",
@@ -19,18 +20,17 @@ const DATE_KEYS: [&str; 7] = [
     "pubdate",
     "publishdate",
 ];
-const CATEGORY_KEYS: [&str; 2] = ["article:section", "og:article:section"];
+const CATEGORY_KEYS: [&str; 3] = ["article:section", "og:article:section", "json:articleSection"];
 
-/// JSON-LD is often invalid, and the article's date comes before its comments'.
-static JSON_DATE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""datePublished"\s*:\s*("[^"]*")"#).expect("a valid pattern"));
+/// JSON-LD is often invalid, and the article's values come before its comments'.
+static JSON_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""(datePublished|articleSection)"\s*:\s*("[^"]*")"#).expect("a valid pattern"));
 
 pub struct Metadata<'a> {
     page: &'a Document,
-    /// Each `meta` element's name in lower case, and its content.
+    /// Each `meta` element's name in lower case and its content, and values from JSON-LD.
     named: Vec<(String, String)>,
     canonical: Option<String>,
-    json_date: Option<String>,
     titles: Vec<String>,
     headings: Vec<NodeRef<'a>>,
     times: Vec<NodeRef<'a>>,
@@ -42,7 +42,7 @@ impl<'a> Metadata<'a> {
             page,
             named: Vec::new(),
             canonical: None,
-            json_date: None,
+
             titles: Vec::new(),
             headings: Vec::new(),
             times: Vec::new(),
@@ -58,11 +58,11 @@ impl<'a> Metadata<'a> {
                 "link" if node.attr("rel").is_some_and(|rel| rel.eq_ignore_ascii_case("canonical")) => {
                     found.canonical = found.canonical.or(node.attr("href").map(String::from));
                 }
-                "script"
-                    if found.json_date.is_none() && node.attr("type").is_some_and(|kind| kind.contains("ld+json")) =>
-                {
-                    found.json_date =
-                        JSON_DATE.captures(&node.text()).and_then(|date| serde_json::from_str(&date[1]).ok());
+                "script" if node.attr("type").is_some_and(|kind| kind.contains("ld+json")) => {
+                    let value = |pair: regex::Captures| {
+                        Some((format!("json:{}", &pair[1]), serde_json::from_str(&pair[2]).ok()?))
+                    };
+                    found.named.extend(JSON_VALUE.captures_iter(&node.text()).filter_map(value));
                 }
                 "title" if found.titles.is_empty() => found.titles.push(node.text().trim().to_owned()),
                 "h1" => found.headings.push(node),
@@ -83,7 +83,14 @@ impl<'a> Metadata<'a> {
 
     /// The `h1` that is most like a stated title, which often has the site's name too.
     pub fn title(&self) -> String {
-        let stated: Vec<_> = self.values(&["og:title"]).chain(self.titles.iter().cloned()).collect();
+        let stated: Vec<_> = self
+            .named
+            .iter()
+            .filter(|(name, _)| name == "og:title")
+            .map(|(_, title)| title)
+            .chain(&self.titles)
+            .cloned()
+            .collect();
         let stated_words = fold::words(&stated.join(" "));
         let stated_words: HashSet<_> = stated_words.split(' ').collect();
         let shared =
@@ -106,28 +113,14 @@ impl<'a> Metadata<'a> {
 
     /// The dates that are marked as the publication's, the most trusted first.
     pub fn dates(&self) -> Vec<String> {
-        let marked = self
-            .times
-            .iter()
-            .filter(|time| time.has_class("published") || time.attr("itemprop").as_deref() == Some("datePublished"));
-        // In a list of other stories, each has such a time.
-        let marked: HashSet<_> = marked.filter_map(|time| time.attr("datetime")).map(String::from).collect();
-        let only = marked.iter().next().filter(|_| marked.len() == 1).cloned();
-        only.into_iter().chain(self.json_date.clone()).chain(self.values(&DATE_KEYS)).collect()
+        let is_marked =
+            |time: &NodeRef| time.has_class("published") || time.attr("itemprop").as_deref() == Some("datePublished");
+        let marked = self.own_time().filter(is_marked).and_then(|time| time.attr("datetime")).map(String::from);
+        marked.into_iter().chain(self.values(&DATE_KEYS)).collect()
     }
 
-    /// The first `time` of the article's own element, or the page's only one.
-    pub fn shown_dates(&self) -> impl Iterator<Item = String> {
-        let holds_heading =
-            |node: &NodeRef| node.has_name("article") && node.descendants_it().any(|inner| inner.has_name("h1"));
-        let is_own =
-            move |time: &&NodeRef| self.times.len() == 1 || time.ancestors_it(None).any(|node| holds_heading(&node));
-        self.times
-            .iter()
-            .take(50)
-            .filter(is_own)
-            .take(1)
-            .map(|time| time.attr("datetime").unwrap_or_else(|| time.text()).into())
+    pub fn shown_date(&self) -> Option<String> {
+        self.own_time().map(|time| time.attr("datetime").unwrap_or_else(|| time.text()).into())
     }
 
     /// The paragraph that the description begins, which is the lead.
@@ -138,9 +131,22 @@ impl<'a> Metadata<'a> {
         paragraphs(self.page.body()?, &[], &[]).into_iter().find(is_lead).filter(|lead| *lead != self.title())
     }
 
+    /// The first `time` of the `article` element that has the heading, or the page's only one. Other
+    /// stories and comments have theirs too.
+    fn own_time(&self) -> Option<NodeRef<'a>> {
+        let article_of =
+            |node: &NodeRef| node.ancestors_it(None).find(|node| node.has_name("article")).map(|node| node.id);
+        let article = self.headings.iter().find_map(article_of);
+        self.times
+            .iter()
+            .copied()
+            .find(|time| self.times.len() == 1 || article.is_some() && article_of(time) == article)
+    }
+
+    /// The first value of each key.
     fn values(&self, keys: &[&str]) -> impl Iterator<Item = String> {
         let named =
-            keys.iter().flat_map(|key| self.named.iter().filter(move |(name, value)| name == key && !value.is_empty()));
+            keys.iter().filter_map(|key| self.named.iter().find(|(name, value)| name == key && !value.is_empty()));
         named.map(|(_, value)| value.clone())
     }
 }

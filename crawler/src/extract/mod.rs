@@ -57,7 +57,7 @@ pub(crate) fn from_document(profiles: &Profiles, site: &Site, page: Document, ur
     let title = lines(|layout| &layout.title).next().unwrap_or_else(|| metadata.title());
     let category = metadata.category().or_else(|| lines(|layout| &layout.category).next()).unwrap_or_default();
     let published =
-        most_precise(metadata.dates().into_iter().chain(lines(|layout| &layout.date)).chain(metadata.shown_dates()));
+        most_precise(metadata.dates().into_iter().chain(lines(|layout| &layout.date)).chain(metadata.shown_date()));
     let url = canonical(site, url, &metadata);
     let is_declared = metadata.is_article() || story_key::has_story_id(&url);
     let (lead, has_heading) = (lines(|layout| &layout.lead).next(), metadata.has_heading());

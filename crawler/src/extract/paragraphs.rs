@@ -123,7 +123,8 @@ impl Line {
 
     fn finish(self) -> Option<Self> {
         let text = self.text.trim_matches(|c: char| c.is_whitespace() || c == fold::ZWNJ || c == '\u{FEFF}');
-        text.contains(|c: char| c.is_alphanumeric() || c == char::REPLACEMENT_CHARACTER).then(|| Self { text: text.to_owned(), ..self })
+        text.contains(|c: char| c.is_alphanumeric() || c == char::REPLACEMENT_CHARACTER)
+            .then(|| Self { text: text.to_owned(), ..self })
     }
 
     fn leads_elsewhere(&self) -> bool {

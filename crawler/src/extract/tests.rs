@@ -69,7 +69,7 @@ fn any_other_page_goes_to_the_general_extractor() {
         "<title>باران در رشت | خبرنامه</title><meta name=description content='باران دیشب شهر رشت را غافلگیر...'>
          <nav><a href=/>خانه</a></nav><h1>خبرنامه</h1><header><h2>باران دیشب شهر رشت را غافلگیر کرد</h2></header>
          <article><h1>باران در رشت</h1><time datetime=۱۴۰۲/۰۲/۲۹></time><div>{}</div></article>
-         <div class=comments><time datetime=2024-01-01></time><p>نظر خواننده</p></div>",
+         <div class=comments><time class=published datetime=2024-01-01></time><p>نظر خواننده</p></div>",
         format!("<p>{SENTENCE}</p>").repeat(8)
     );
     let found = page("https://a.example/story", html).unwrap();

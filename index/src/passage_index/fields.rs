@@ -27,9 +27,8 @@ pub struct Fields {
 
 impl Fields {
     fn new() -> Self {
-        // porsa's analyzer has made the terms, and tantivy only splits them.
         let indexing = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
+            .set_tokenizer(super::analyzer::NAME)
             .set_index_option(IndexRecordOption::WithFreqsAndPositions);
         let mut schema = Schema::builder();
         Self {

@@ -1,5 +1,6 @@
 //! Finds passages with tantivy. It holds no text, and can always be rebuilt from the archive.
 
+mod analyzer;
 mod fields;
 mod generations;
 mod query;

@@ -1,9 +1,9 @@
 use porsa_text::{cut_passages, publisher, terms};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tantivy::indexer::UserOperation;
 use tantivy::{Index, IndexWriter, TantivyDocument, Term, doc};
 
+use super::analyzer::{self, PersianAnalyzer};
 use super::fields::FIELDS;
 use crate::archive::Entry;
 use crate::{Archive, Result};
@@ -28,19 +28,19 @@ impl Payload {
 
 /// Indexes the articles that changed after the sequence number `since`, in one commit.
 pub fn index_changes(index: &Index, archive: &Archive, since: u64, progress: &dyn Fn(u64, u64)) -> Result<()> {
+    index.tokenizers().register(analyzer::NAME, PersianAnalyzer::default());
     let threads = rayon::current_num_threads().min(MOST_THREADS);
     let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * MEMORY_PER_THREAD)?;
     let (mut done, goal) = (since, archive.last_sequence()?);
     while done < goal {
         let entries = archive.changed_after(done, BATCH_BYTES)?;
         done = entries.last().map_or(goal, |entry| entry.sequence);
-        let documents: Vec<_> = entries.par_iter().map(documents).collect();
-        for (entry, documents) in entries.iter().zip(documents) {
+        for entry in &entries {
             // An article that changes during this run comes twice, even to a new index.
             let may_be_indexed = since > 0 || entry.sequence > goal;
             let delete =
                 may_be_indexed.then(|| UserOperation::Delete(Term::from_field_u64(FIELDS.article, entry.number)));
-            writer.run(delete.into_iter().chain(documents.into_iter().map(UserOperation::Add)).collect::<Vec<_>>())?;
+            writer.run(delete.into_iter().chain(documents(entry).map(UserOperation::Add)).collect::<Vec<_>>())?;
         }
         progress(done.min(goal) - since, goal - since);
     }
@@ -50,10 +50,10 @@ pub fn index_changes(index: &Index, archive: &Archive, since: u64, progress: &dy
     Ok(writer.wait_merging_threads()?)
 }
 
-fn documents(Entry { number, sequence, article }: &Entry) -> Vec<TantivyDocument> {
-    let heading = terms::of_text(&article.heading());
+fn documents(Entry { number, sequence, article }: &Entry) -> impl Iterator<Item = TantivyDocument> {
+    let heading = article.heading();
     let (publisher, days) = (publisher(&article.source), article.published.map(|date| date.days()));
-    let documents = cut_passages(&article.body).into_iter().map(|range| {
+    cut_passages(&article.body).into_iter().map(move |range| {
         let mut document = doc!(
             FIELDS.article => *number,
             FIELDS.sequence => *sequence,
@@ -62,7 +62,7 @@ fn documents(Entry { number, sequence, article }: &Entry) -> Vec<TantivyDocument
         );
         // As two values, so that no phrase runs from the heading into the text.
         document.add_text(FIELDS.terms, &heading);
-        document.add_text(FIELDS.terms, terms::of_text(&article.body[range]));
+        document.add_text(FIELDS.terms, &article.body[range]);
         if let Some(publisher) = &publisher {
             document.add_text(FIELDS.publisher, publisher);
         }
@@ -71,6 +71,5 @@ fn documents(Entry { number, sequence, article }: &Entry) -> Vec<TantivyDocument
             document.add_i64(FIELDS.last_day, *days.end());
         }
         document
-    });
-    documents.collect()
+    })
 }

@@ -52,7 +52,7 @@ fn retry_after_is_honoured_within_a_run_and_between_runs() {
 }
 
 #[test]
-fn bad_pages_are_reported_and_those_that_may_mend_are_tried_in_the_next_run() {
+fn bad_pages_are_reported_and_tried_in_the_next_run() {
     let (site, other, porsa) = (NewsSite::with_feed(1..9), NewsSite::with_feed(1..2), Porsa::new());
     site.reply("/news/2", [Reply::Status(500, "X: y".into())]);
     site.reply("/news/3", [Reply::Stall]);
@@ -69,12 +69,12 @@ fn bad_pages_are_reported_and_those_that_may_mend_are_tried_in_the_next_run() {
         .says("more than 8")
         .says("off the site")
         .says("10 MiB");
-    assert_eq!(counts(&run), "new 1, blocked 1, failed 6, pending 3");
+    assert_eq!(counts(&run), "new 1, blocked 1, failed 6, pending 7");
     assert_eq!([site.requests("/news/2").len(), site.requests("/news/4").len(), other.requests("/").len()], [3, 1, 0]);
 
     site.page("/rss", feed(["/news/1"]));
-    (2..5).for_each(|id| site.page(&format!("/news/{id}"), nastooh_story(id, "")));
-    assert_eq!(counts(&crawl(&porsa, &[&site.url]).exits(0)), "new 3, unchanged 1");
+    (2..8).for_each(|id| site.page(&format!("/news/{id}"), nastooh_story(id, "")));
+    assert_eq!(counts(&crawl(&porsa, &[&site.url]).exits(0)), "new 6, unchanged 1, failed 1");
 }
 
 #[test]
