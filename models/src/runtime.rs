@@ -92,6 +92,8 @@ fn open_gpu() -> Result<candle_core::Device> {
         ));
     }
     candle_core::Device::new_cuda(0).map_err(|cause| {
+        // A backtrace may follow the first line.
+        let cause = cause.to_string().lines().next().unwrap_or_default().to_owned();
         Error::Device(format!("no CUDA GPU can be used ({cause}); check `nvidia-smi`, or use --device cpu"))
     })
 }

@@ -2,11 +2,11 @@ use porsa_index::Hit;
 use porsa_models::{CALIBRATION_FILE, Reading, write_whole};
 
 use super::metrics::{Match, holds_answer};
-use super::reading::BATCH;
+use super::reading::{BATCH, with_contexts};
 use super::{Progress, QuestionFiles};
-use crate::answering::{Calibration, Curve, Features, Retrieved, merge};
+use crate::answering::{Calibration, Curve, Features, merge};
 use crate::formats::{LabelledQuestion, SquadQuestion, read_questions, read_squad};
-use crate::{Effort, Engine, Error, Query, Result};
+use crate::{Effort, Engine, Error, Result};
 
 /// The weight of each question asked again with its answer hidden, so that one in six has none.
 const HIDDEN_WEIGHT: f32 = 0.2;
@@ -55,16 +55,13 @@ pub fn calibrate(engine: &Engine, files: &QuestionFiles, progress: Progress) -> 
 fn reading_samples(engine: &Engine, questions: &[SquadQuestion], progress: Progress) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     for (done, batch) in (0..).step_by(BATCH).zip(questions.chunks(BATCH)) {
-        let queries: Vec<_> = batch.iter().map(|question| Query::new(&question.question)).collect();
-        let given: Vec<_> = queries
-            .iter()
-            .zip(batch)
-            .map(|(query, question)| Retrieved::from_context(query, &question.context))
-            .collect();
-        for ((given, readings), question) in given.iter().zip(engine.answerer()?.read(&given)?).zip(batch) {
-            let gold: Vec<_> = question.answers.iter().map(|answer| answer.text.clone()).collect();
-            samples.extend(sample(&given.hits, &readings, &gold, 1.0));
-        }
+        with_contexts(batch, |given| -> Result<()> {
+            for ((given, readings), question) in given.iter().zip(engine.answerer()?.read(given)?).zip(batch) {
+                let gold: Vec<_> = question.answers.iter().map(|answer| answer.text.clone()).collect();
+                samples.extend(sample(&given.hits, &readings, &gold, 1.0));
+            }
+            Ok(())
+        })?;
         progress(done, questions.len() as u64);
     }
     Ok(samples)

@@ -31,13 +31,7 @@ pub(crate) fn score_reading(
     let may_abstain = questions.iter().any(|question| question.answers.is_empty());
     let (mut official, mut folded) = (Vec::new(), Vec::new());
     for batch in questions.chunks(BATCH) {
-        let queries: Vec<_> = batch.iter().map(|question| Query::new(&question.question)).collect();
-        let given: Vec<_> = queries
-            .iter()
-            .zip(batch)
-            .map(|(query, question)| Retrieved::from_context(query, &question.context))
-            .collect();
-        for (reply, question) in answerer.reply(&given)?.iter().zip(batch) {
+        for (reply, question) in with_contexts(batch, |given| answerer.reply(given))?.iter().zip(batch) {
             let answer =
                 reply.answers.first().filter(|_| reply.answered || !may_abstain).map_or("", |answer| &answer.text);
             let gold: Vec<_> = question.answers.iter().map(|answer| &answer.text).collect();
@@ -53,4 +47,12 @@ pub(crate) fn score_reading(
         folded_f1: percent(folded.iter().map(|score| score.f1)),
         folded_exact: percent(folded.iter().map(|score| score.exact)),
     })
+}
+
+/// Gives `work` each question with its context as the only passage.
+pub(super) fn with_contexts<T>(questions: &[SquadQuestion], work: impl FnOnce(&[Retrieved]) -> T) -> T {
+    let queries: Vec<_> = questions.iter().map(|question| Query::new(&question.question)).collect();
+    let given =
+        queries.iter().zip(questions).map(|(query, question)| Retrieved::from_context(query, &question.context));
+    work(&given.collect::<Vec<_>>())
 }

@@ -73,7 +73,15 @@ fn calibrating_fits_read_and_every_effort() {
     porsa.write("model/adapter.safetensors", include_bytes!("../../models/adapter/adapter.safetensors"));
     write_squad(&porsa, 2);
     porsa.run(&words("model calibrate --model model --squad squad.json --questions questions.jsonl")).exits(0);
-    let run = porsa.run(&["ask", "x7 چند پل دارد؟", "--model", "model"]).exits(0);
+    let calibration: Value = serde_json::from_slice(&fs::read(porsa.path("model/calibration.json")).unwrap()).unwrap();
+    let curves = [
+        &calibration["read"],
+        &calibration["ask"]["fast"],
+        &calibration["ask"]["balanced"],
+        &calibration["ask"]["best"],
+    ];
+    assert!(curves.iter().all(|curve| (0.5..0.91).contains(&curve["threshold"].as_f64().unwrap())), "{calibration}");
+    let run = porsa.run(&["ask", "x7 چند پل دارد؟", "--model", "model"]).prints("Confidence");
     assert!(!run.err.contains("not calibrated"), "{}", run.err);
 }
 

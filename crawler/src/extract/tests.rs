@@ -1,4 +1,8 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
+use crate::discover::Listing;
 
 const SENTENCE: &str = "دیشب در رشت باران تندی بارید و چند خیابان شهر را آب گرفت، اما به کسی آسیبی نرسید.";
 
@@ -98,5 +102,25 @@ fn challenges_and_endless_nesting_are_refused() {
     let challenge = "<h2>Transferring to the website...</h2><script>document.cookie='__arcsjs=1'</script>";
     assert!(matches!(page("https://a.example/1", challenge), Err(Error::Challenge)));
     assert!(page("https://a.example/1", format!("<p>{} Transferring to the website</p>", SENTENCE.repeat(9))).is_ok());
-    assert!(page("https://a.example/1", "<div>".repeat(1_000_000)).unwrap_err().to_string().contains("512 deep"));
+    assert!(page("https://a.example/1", "<div>".repeat(100_000)).unwrap_err().to_string().contains("512 deep"));
+    assert!(page("https://a.example/1", "<br>".repeat(300_000)).unwrap_err().to_string().contains("tags"));
+}
+
+/// Pieces of pages and feeds, in any order.
+const SOUP: &str = "(</?(p|div|a href=/x|h1|td|table|time|article|br|rss|item|link|pubDate|urlset|url|loc)>|<div class=item-text>|\
+                    [ا-ی]{1,8} |انتهای پیام|۱۴۰[0-9]/[0-9]{1,2}/[0-9]{1,2}|[0-9]{1,2}:[0-9]{2}|&(zwnj|amp|#x6|#0);?|[<>./«»\n]|\\PC){0,80}";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_markup_gives_clean_paragraphs_and_links_or_nothing(soup in SOUP) {
+        for url in ["https://www.isna.ir/news/1", "https://a.example/1"] {
+            if let Ok(found) = page(url, &soup) {
+                prop_assert!(found.article.body.split('\n').all(|line| !line.is_empty() && line == line.trim()));
+            }
+        }
+        let listing = Listing::parse(&format!("<rss>{soup}")).unwrap();
+        prop_assert!(listing.stories.iter().all(|entry| !entry.link.is_empty()));
+    }
 }

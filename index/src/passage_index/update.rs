@@ -31,6 +31,8 @@ pub fn index_changes(index: &Index, archive: &Archive, since: u64, progress: &dy
     index.tokenizers().register(analyzer::NAME, PersianAnalyzer::default());
     let threads = rayon::current_num_threads().min(MOST_THREADS);
     let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * MEMORY_PER_THREAD)?;
+    // A killed commit leaves files whose names this one would want.
+    writer.garbage_collect_files().wait()?;
     let (mut done, goal) = (since, archive.last_sequence()?);
     while done < goal {
         let entries = archive.changed_after(done, BATCH_BYTES)?;

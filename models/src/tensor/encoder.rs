@@ -1,3 +1,5 @@
+use std::sync::{Mutex, PoisonError};
+
 use candle_core::{DType, Device, Tensor};
 use rayon::prelude::*;
 
@@ -17,6 +19,8 @@ pub struct TensorEncoder {
     pub(super) device: Device,
     dtype: DType,
     budget: TokenBudget,
+    /// Threads share one cuBLAS handle, so batches take turns.
+    turn: Mutex<()>,
 }
 
 impl TensorEncoder {
@@ -27,13 +31,17 @@ impl TensorEncoder {
             Ok([upload(&linear.matrix, dtype)?.reshape((shape.outputs, shape.inputs))?, upload(&linear.bias, dtype)?])
         });
         let norms = weights.norms.iter().map(|norm| Ok([upload(&norm.gain, dtype)?, upload(&norm.bias, dtype)?]));
-        Ok(Self {
+        let encoder = Self {
             weights: weights.with_linears(linears.collect::<Result<_>>()?),
             norms: norms.collect::<Result<_>>()?,
             device: device.clone(),
             dtype,
             budget: TokenBudget::new(TOKENS_AT_ONCE),
-        })
+            turn: Mutex::new(()),
+        };
+        // Each thread has its own CUDA stream, and other threads will read these weights.
+        device.synchronize()?;
+        Ok(encoder)
     }
 
     /// The logits of one batch: as a flat tensor, each window's relevance and then each token's
@@ -42,6 +50,7 @@ impl TensorEncoder {
         let Weights { layout, embeddings, .. } = &self.weights;
         let embedded = windows.par_iter().map(|ids| embeddings.look_up(ids)).collect::<Result<Vec<_>>>()?;
         let embedded = embedded.iter().map(|rows| &rows[..]).collect::<Vec<_>>().concat();
+        let _turn = self.device.is_cuda().then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
         let embedded =
             Tensor::from_vec(embedded, ((), layout.config.hidden_size), &self.device)?.to_dtype(self.dtype)?;
         let packing = Packing::new(windows, layout.config.num_attention_heads, self.dtype, &self.device)?;
