@@ -1,5 +1,4 @@
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use porsa_index::{Archive, Changes, History, Hit, PassageIndex, Revision, Search};
 use porsa_models::{Device, Model, ModelFiles, Precision, Runtime};
@@ -134,7 +133,27 @@ impl Engine {
     pub fn ask_all(&self, queries: &[&Query]) -> Result<Vec<Result<Reply>>> {
         self.filled()?;
         let effort = self.default_effort()?;
-        self.reply_to(queries.iter().map(|query| self.retrieve(query, query.effort.unwrap_or(effort))))
+        let mut replies = self.reply_to(
+            queries.iter().map(|query| Retrieved::from_archive(self, query, query.effort.unwrap_or(effort))),
+        )?;
+        for (reply, query) in replies.iter_mut().zip(queries) {
+            if let Ok(reply) = reply {
+                reply.undated_left_out = self.undated_left_out(query)?;
+            }
+        }
+        Ok(replies)
+    }
+
+    /// How many articles the query's date filter leaves out for having no date, if it has one.
+    pub fn undated_left_out(&self, query: &Query) -> Result<Option<u64>> {
+        Ok(query
+            .filter
+            .from
+            .or(query.filter.to)
+            .map(|_| self.filled())
+            .transpose()?
+            .map(Archive::undated_count)
+            .transpose()?)
     }
 
     /// Answers from one given text.
@@ -201,12 +220,6 @@ impl Engine {
         Ok(if self.runtime()?.is_gpu() { Effort::Best } else { Effort::Balanced })
     }
 
-    pub(crate) fn retrieve<'a>(&self, query: &'a Query, effort: Effort) -> Result<Retrieved<'a>> {
-        let start = Instant::now();
-        let hits = self.find(query, effort.passages(), false)?;
-        Ok(Retrieved { query, effort: Some(effort), hits, took: start.elapsed() })
-    }
-
     pub(crate) fn find(&self, query: &Query, limit: usize, has_phrases: bool) -> Result<Vec<Hit>> {
         query.check()?;
         Ok(self
@@ -217,7 +230,7 @@ impl Engine {
     fn reply_to<'a>(&self, retrieved: impl Iterator<Item = Result<Retrieved<'a>>>) -> Result<Vec<Result<Reply>>> {
         let mut good = Vec::new();
         let outcomes: Vec<_> = retrieved.map(|outcome| outcome.map(|retrieved| good.push(retrieved))).collect();
-        let mut replies = if good.is_empty() { Vec::new() } else { self.answerer()?.reply(&good)? }.into_iter();
+        let mut replies = if good.is_empty() { Vec::new() } else { self.answerer()?.reply(good)? }.into_iter();
         Ok(outcomes.into_iter().filter_map(|outcome| outcome.map(|()| replies.next()).transpose()).collect())
     }
 

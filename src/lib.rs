@@ -29,10 +29,12 @@ mod import;
 mod lazy;
 pub mod training;
 
-pub use answering::{Answer, Candidate, Effort, Evidence, Explanation, Query, Reply};
+pub use answering::{
+    Answer, AskedTime, Candidate, Effort, Evidence, Explanation, Fit, Point, Query, Reply, Step, Timeline,
+};
 pub use engine::{Engine, Options, Status};
 pub use error::{Error, Result};
 pub use import::{ImportEvent, ImportReport};
 pub use porsa_index::{Changes, Filter, History, Hit, Revision};
 pub use porsa_models::{Device, Precision};
-pub use porsa_text::{Article, Date};
+pub use porsa_text::{Amount, Article, Date, Period};

@@ -1,15 +1,20 @@
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use porsa_index::Hit;
 use porsa_models::{Model, Reading, Task};
-use porsa_text::{Article, terms};
+use porsa_text::{Period, terms};
 
+use super::evidence::find;
 use super::merge::{Group, merge};
-use super::{Answer, Calibration, Candidate, Effort, Evidence, Explanation, Query, Reply};
+use super::{Answer, Calibration, Candidate, Chosen, Evidence, Explanation, Fit, Reply, Retrieved};
 use crate::Result;
 
 const DEFAULT_ANSWERS: usize = 3;
+/// Another answer disputes the first if its passage alone would give it with this probability, and
+/// the model scores it at most this far behind.
+const DISPUTING_PROBABILITY: f32 = 0.5;
+const DISPUTING_MARGIN: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Answerer<'a> {
@@ -17,32 +22,14 @@ pub(crate) struct Answerer<'a> {
     pub calibration: &'a Calibration,
 }
 
-/// A question with the passages to read for it.
-pub(crate) struct Retrieved<'a> {
-    pub query: &'a Query,
-    /// `None` if the passage was given and not searched for.
-    pub effort: Option<Effort>,
-    pub hits: Vec<Hit>,
-    pub took: Duration,
-}
-
-impl<'a> Retrieved<'a> {
-    pub fn from_context(query: &'a Query, context: &str) -> Self {
-        let article = Arc::new(Article { body: context.to_owned(), ..Article::default() });
-        Self {
-            query,
-            effort: None,
-            hits: vec![Hit { article, range: 0..context.len(), score: 0.0 }],
-            took: Duration::ZERO,
-        }
-    }
-}
-
 impl Answerer<'_> {
     /// Every question of a batch waits for all of it, so each one's `took_ms` is the batch's.
-    pub fn reply(self, batch: &[Retrieved]) -> Result<Vec<Reply>> {
+    pub fn reply(self, mut batch: Vec<Retrieved>) -> Result<Vec<Reply>> {
         let start = Instant::now();
-        let readings = self.read(batch)?;
+        let mut readings = self.read(&batch)?;
+        for (retrieved, readings) in batch.iter_mut().zip(&mut readings) {
+            self.read_dissenting_copies(retrieved, readings)?;
+        }
         let read = start.elapsed();
         let mut replies: Vec<_> =
             batch.iter().zip(&readings).map(|(retrieved, readings)| self.compose(retrieved, readings)).collect();
@@ -56,44 +43,110 @@ impl Answerer<'_> {
     }
 
     pub fn read(self, batch: &[Retrieved]) -> Result<Vec<Vec<Reading>>> {
-        let passages: Vec<Vec<_>> =
-            batch.iter().map(|retrieved| retrieved.hits.iter().map(Hit::passage).collect()).collect();
-        let tasks = batch
+        let passages: Vec<Vec<_>> = batch
             .iter()
-            .zip(&passages)
-            .map(|(retrieved, passages)| Task { question: &retrieved.query.question, passages });
+            .map(|retrieved| retrieved.passages.iter().map(|chosen| chosen.hit.passage()).collect())
+            .collect();
+        let tasks =
+            batch.iter().zip(&passages).map(|(retrieved, passages)| Task { question: retrieved.question(), passages });
         Ok(self.model.read(&tasks.collect::<Vec<_>>())?)
     }
 
+    /// A copy that lacks its original's answer was changed just where it matters, so it is read after all.
+    fn read_dissenting_copies(self, retrieved: &mut Retrieved, readings: &mut Vec<Reading>) -> Result<()> {
+        let mut dissenting = Vec::new();
+        for (passage, reading) in retrieved.passages.iter_mut().zip(&*readings) {
+            if let Some(best) = reading.spans.first().filter(|best| best.relevance > 0.0) {
+                let quote = &passage.hit.text()[best.range.clone()];
+                dissenting.extend(passage.copies.extract_if(.., |copy| find(copy.text(), quote).is_none()));
+            }
+        }
+        if !dissenting.is_empty() {
+            let passages: Vec<_> = dissenting.iter().map(Hit::passage).collect();
+            readings.extend(
+                self.model.read(&[Task { question: retrieved.question(), passages: &passages }])?.into_iter().flatten(),
+            );
+            retrieved.passages.extend(dissenting.into_iter().map(|hit| Chosen::new(hit, retrieved.time.as_ref())));
+        }
+        Ok(())
+    }
+
     fn compose(self, retrieved: &Retrieved, readings: &[Reading]) -> Reply {
-        let Retrieved { query, effort, hits, .. } = retrieved;
-        let groups = merge(hits, readings, query.k.unwrap_or(DEFAULT_ANSWERS));
-        let answered = groups.first().is_some_and(|best| self.calibration.judge(*effort, best.features).1);
+        let Retrieved { query, effort, time, passages, .. } = retrieved;
+        let groups = merge(passages, readings, query.k.unwrap_or(DEFAULT_ANSWERS));
+        let is_firm = time.as_ref().is_some_and(|time| time.is_firm);
+        let is_stale =
+            is_firm && groups.first().is_none_or(|best| matches!(best.features.fit, Some(Fit::Undated | Fit::Other)));
+        let answered = !is_stale && groups.first().is_some_and(|best| self.calibration.judge(*effort, best.features).1);
         let mut ceiling = 1.0f32;
-        let answers = groups.into_iter().map(|Group { spans, features }| {
-            ceiling = ceiling.min(self.calibration.judge(*effort, features).0);
+        let answers = groups.iter().map(|group| {
+            ceiling = ceiling.min(self.calibration.judge(*effort, group.features).0);
+            let (passage, best) = (&passages[group.spans[0].0].hit, &group.spans[0].1);
+            let evidence: Vec<_> = group
+                .spans
+                .iter()
+                .flat_map(|(index, span)| Evidence::with_copies(&passages[*index], span.range.clone()))
+                .collect();
             Answer {
-                text: hits[spans[0].0].text()[spans[0].1.range.clone()].to_owned(),
+                text: passage.text()[best.range.clone()].to_owned(),
                 confidence: ceiling,
-                evidence: spans.into_iter().map(|(hit, span)| Evidence::new(&hits[hit], span.range)).collect(),
+                amount: group.meaning.amount.clone(),
+                date: group.meaning.date,
+                age_days: passages[group.spans[0].0].distance.filter(|_| group.features.fit == Some(Fit::Within)),
+                sources: evidence
+                    .iter()
+                    .filter(|evidence| evidence.copy_of.is_none())
+                    .map(|evidence| &evidence.article)
+                    .collect::<HashSet<_>>()
+                    .len(),
+                conflicts: disputes(retrieved, group, &groups[0]),
+                evidence,
             }
         });
-        let explanation = explain(retrieved, readings);
-        Reply { question: query.question.clone(), answered, took_ms: 0.0, answers: answers.collect(), explanation }
+        Reply {
+            question: query.question.clone(),
+            answered,
+            took_ms: 0.0,
+            time_covered: is_firm.then_some(!is_stale),
+            time: time.clone(),
+            undated_left_out: None,
+            answers: answers.collect(),
+            explanation: explain(retrieved, readings),
+        }
     }
 }
 
+/// Whether another article says something else, as surely, about the same day. Over longer times
+/// a different figure is more likely a change.
+fn disputes(retrieved: &Retrieved, group: &Group, first: &Group) -> bool {
+    let [ours, theirs] = [group, first].map(|group| &retrieved.passages[group.spans[0].0]);
+    let [our_day, their_day] = [ours, theirs]
+        .map(|passage| passage.hit.article.published.map(Period::from).filter(|period| period.days() == 1));
+    let is_same_time = our_day.is_some() && our_day == their_day
+        || ours.fit == Some(Fit::Mentions) && theirs.fit == Some(Fit::Mentions);
+    let is_sure = |group: &Group| group.features.probability >= DISPUTING_PROBABILITY && group.features.relevance > 0.0;
+    let is_close = group.features.score >= first.features.score - DISPUTING_MARGIN;
+    is_same_time
+        && ours.hit.article.id != theirs.hit.article.id
+        && is_sure(group)
+        && is_sure(first)
+        && is_close
+        && !group.meaning.agrees_with(&first.meaning)
+}
+
 fn explain(retrieved: &Retrieved, readings: &[Reading]) -> Explanation {
-    let candidates = retrieved.hits.iter().zip(readings).map(|(hit, reading)| Candidate {
-        article: hit.article.id.clone(),
-        title: hit.article.title.clone(),
-        retrieval_score: hit.score,
+    let candidates = retrieved.passages.iter().zip(readings).map(|(chosen, reading)| Candidate {
+        article: chosen.hit.article.id.clone(),
+        title: chosen.hit.article.title.clone(),
+        copies: chosen.copies.len(),
+        retrieval_score: chosen.hit.score,
+        time_penalty: chosen.penalty,
         relevance: reading.relevance,
-        span: reading.spans.first().map(|span| hit.text()[span.range.clone()].to_owned()),
+        span: reading.spans.first().map(|span| chosen.hit.text()[span.range.clone()].to_owned()),
         span_score: reading.spans.first().map(|span| span.score),
     });
     Explanation {
-        terms: terms::of_question(&retrieved.query.question),
+        terms: terms::of_question(retrieved.question()),
         retrieve_ms: milliseconds(retrieved.took),
         tokens: readings.iter().map(|reading| reading.tokens).sum(),
         candidates: candidates.collect(),
@@ -101,6 +154,6 @@ fn explain(retrieved: &Retrieved, readings: &[Reading]) -> Explanation {
     }
 }
 
-fn milliseconds(duration: Duration) -> f64 {
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }

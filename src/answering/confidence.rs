@@ -4,7 +4,7 @@ use std::path::Path;
 use porsa_models::{CALIBRATION_FILE, ModelFiles};
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Error, Result};
+use crate::{Effort, Error, Fit, Result};
 
 /// What is known of an answer when its confidence is judged.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,7 @@ pub(crate) struct Features {
     pub probability: f32,
     pub relevance: f32,
     pub score: f32,
+    pub fit: Option<Fit>,
 }
 
 /// Turns features into probabilities, for one adapter.
@@ -36,11 +37,17 @@ pub(crate) struct Curve {
 }
 
 impl Features {
-    pub const INPUTS: usize = 5;
+    pub const INPUTS: usize = 6;
 
     pub fn inputs(self) -> [f32; Self::INPUTS] {
         let odds = |probability: f32| ((probability + 1e-3) / ((1.0 - probability).max(0.0) + 1e-3)).ln();
-        [1.0, odds(self.share) / 4.0, odds(self.probability) / 4.0, self.relevance / 4.0, self.score / 12.0]
+        let timeliness = match self.fit {
+            None => 0.0,
+            Some(Fit::Within | Fit::Mentions) => 0.25,
+            Some(Fit::Near | Fit::Undated) => -0.25,
+            Some(Fit::Other) => -1.0,
+        };
+        [1.0, odds(self.share) / 4.0, odds(self.probability) / 4.0, self.relevance / 4.0, self.score / 12.0, timeliness]
     }
 }
 

@@ -1,14 +1,24 @@
-//! From retrieved passages to answers: read them, merge their spans, and judge the result.
+//! From a question to answers: choose passages, read them, merge their spans, and judge the result.
 
 mod answerer;
 mod confidence;
+mod copies;
+mod evidence;
+mod meaning;
 mod merge;
 mod query;
 mod reply;
+mod retrieve;
+mod time;
+mod timeline;
 
-pub(crate) use answerer::{Answerer, Retrieved};
+pub(crate) use answerer::Answerer;
 pub(crate) use confidence::{Calibration, Curve, Features};
+pub use evidence::Evidence;
 pub(crate) use merge::merge;
 pub(crate) use query::check_context;
 pub use query::{Effort, Query};
-pub use reply::{Answer, Candidate, Evidence, Explanation, Reply};
+pub use reply::{Answer, Candidate, Explanation, Reply};
+pub(crate) use retrieve::{Chosen, Retrieved};
+pub use time::{AskedTime, Fit};
+pub use timeline::{Point, Step, Timeline};

@@ -1,8 +1,7 @@
-use std::ops::Range;
-
-use porsa_index::Hit;
-use porsa_text::{Date, sentence};
+use porsa_text::{Amount, Period};
 use serde::Serialize;
+
+use super::{AskedTime, Evidence};
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -11,6 +10,15 @@ pub struct Reply {
     /// Whether the first answer is sure enough to stand behind. If not, `answers` are only guesses.
     pub answered: bool,
     pub took_ms: f64,
+    /// How a date in the question was understood.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<AskedTime>,
+    /// False if the best evidence is undated or of another time, and then `answered` is false too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_covered: Option<bool>,
+    /// How many articles a date filter left out for having no date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undated_left_out: Option<u64>,
     /// Best first.
     pub answers: Vec<Answer>,
     #[serde(skip)]
@@ -21,27 +29,24 @@ pub struct Reply {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Answer {
-    /// As the first evidence has it.
+    /// As the best evidence has it.
     pub text: String,
     /// The probability that it is right.
     pub confidence: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<Amount>,
+    /// If it is a date such as «دیروز»: that date, worked out from its article's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<Period>,
+    /// If the question asks for the latest: how many days old its article is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub age_days: Option<i64>,
+    /// How many articles say it, with copies counted once.
+    pub sources: usize,
+    /// Whether it contradicts the first answer about the same time.
+    pub conflicts: bool,
     /// Best first.
     pub evidence: Vec<Evidence>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Evidence {
-    /// The article's id.
-    pub article: String,
-    pub title: String,
-    pub url: String,
-    pub source: String,
-    pub published: Option<Date>,
-    pub passage: String,
-    /// Where the span is in `passage`, in Unicode code points.
-    pub start: usize,
-    pub end: usize,
 }
 
 /// What each stage found, and how long it took.
@@ -63,34 +68,11 @@ pub struct Explanation {
 pub struct Candidate {
     pub article: String,
     pub title: String,
+    pub copies: usize,
     pub retrieval_score: f32,
+    pub time_penalty: f32,
     pub relevance: f32,
     /// The passage's best span, and its score.
     pub span: Option<String>,
     pub span_score: Option<f32>,
-}
-
-impl Evidence {
-    pub(crate) fn new(hit: &Hit, span: Range<usize>) -> Self {
-        let (article, passage) = (&hit.article, hit.text());
-        Self {
-            article: article.id.clone(),
-            title: article.title.clone(),
-            url: article.url.clone(),
-            source: article.source.clone(),
-            published: article.published,
-            passage: passage.to_owned(),
-            start: passage[..span.start].chars().count(),
-            end: passage[..span.end].chars().count(),
-        }
-    }
-
-    /// The sentence that holds the span: what comes before it, the span, and what comes after.
-    pub fn sentence(&self) -> [&str; 3] {
-        let text = &self.passage;
-        let [start, end] =
-            [self.start, self.end].map(|chars| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at));
-        let sentence = sentence::around(text, start..end);
-        [&text[sentence.start..start], &text[start..end], &text[end..sentence.end]]
-    }
 }

@@ -5,6 +5,7 @@ use porsa::evaluation::QuestionFiles;
 use porsa::{Date, Device, Effort, Filter, Options, Precision, Query};
 
 use super::crawl::{CrawlArguments, ExtractArguments};
+use super::timeline::TimelineArguments;
 use super::train::TrainArguments;
 
 /// Answers Persian questions from a news archive, with dated, quoted evidence
@@ -48,6 +49,9 @@ pub enum Command {
     /// Answer a question from one given text
     #[command(after_help = "Example:\n  porsa read \"کجا باران بارید؟\" --context \"دیشب در رشت باران بارید.\"")]
     Read(ReadArguments),
+    /// Show how an answer changes over time
+    #[command(after_help = "Example:\n  porsa timeline \"قیمت سکه طرح جدید چقدر بود؟\" --from 1399 --to 1399")]
+    Timeline(TimelineArguments),
     /// Find passages by their words; words in quotes must stand together
     #[command(after_help = "Example:\n  porsa search '\"برنج خارجی\" تعرفه' -k 5")]
     Search(SearchArguments),
@@ -187,7 +191,7 @@ pub struct FilterArguments {
     /// Only this publisher's articles; may be repeated
     #[arg(long, value_name = "NAME")]
     source: Vec<String>,
-    /// Leave out articles dated after this day
+    /// The day that «دیروز» and «الان» count from; later articles are left out
     #[arg(long, value_name = "DATE")]
     today: Option<Date>,
 }
@@ -237,8 +241,14 @@ impl QueryArguments {
     pub fn query(&self, question: Option<&String>, filter: &FilterArguments) -> Query {
         let mut query = Query::new(question.cloned().unwrap_or_default());
         query.k = self.k;
-        query.filter = Filter { from: filter.from, to: filter.to, today: filter.today, sources: filter.source.clone() };
+        query.filter = filter.filter();
         query
+    }
+}
+
+impl FilterArguments {
+    pub fn filter(&self) -> Filter {
+        Filter { from: self.from, to: self.to, today: self.today, sources: self.source.clone() }
     }
 }
 

@@ -53,6 +53,7 @@ pub fn search(engine: &Engine, arguments: &SearchArguments, out: Output) -> Resu
         });
     }
     let hits = engine.search(&query)?;
+    render::undated(engine.undated_left_out(&query)?).into_iter().for_each(note);
     out.print(&hits_json(&hits), |_| render::hits(&hits))?;
     Ok(if hits.is_empty() { Exit::NothingFound } else { Exit::Done })
 }

@@ -8,6 +8,7 @@ mod crawl;
 mod measure;
 mod render;
 mod terminal;
+mod timeline;
 mod train;
 
 use std::io::ErrorKind;
@@ -66,6 +67,7 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
             ask::ask(&engine, &arguments, out)
         }
         Command::Read(arguments) => ask::read(&engine, &arguments, out),
+        Command::Timeline(arguments) => timeline::timeline(&engine, &arguments, out),
         Command::Train(arguments) => train::train(&engine, arguments, out),
         Command::Eval { files, effort } => measure::evaluate(&engine, &files.into(), effort, out),
         Command::Model(ModelCommand::Export { folder }) => {

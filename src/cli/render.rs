@@ -1,7 +1,7 @@
 //! Results as text for people.
 
 use anstyle::Style;
-use porsa::{Answer, Article, Date, Evidence, Explanation, History, Hit, Reply, Status};
+use porsa::{Answer, Article, AskedTime, Date, Evidence, Explanation, History, Hit, Period, Reply, Status};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,15 +14,46 @@ const EVIDENCE_SHOWN: usize = 3;
 const WORTH_SHOWING: f32 = 0.1;
 
 pub fn reply(reply: &Reply) -> String {
-    let Some((best, others)) = reply.answers.split_first() else {
-        return "No answer: no passage matches the question.".into();
-    };
-    let mut parts =
-        vec![if reply.answered { answer("", best) } else { answer("No sure answer. The best guess: ", best) }];
-    parts.extend(
-        others.iter().filter(|other| other.confidence >= WORTH_SHOWING).map(|other| answer("Less likely: ", other)),
+    let mut parts = Vec::from_iter(
+        reply
+            .time
+            .as_ref()
+            .map(time)
+            .into_iter()
+            .chain(undated(reply.undated_left_out))
+            .map(|line| format!("{FAINT}{line}{FAINT:#}")),
     );
+    let Some((best, others)) = reply.answers.split_first() else {
+        parts.push("No answer: no passage matches the question.".into());
+        return parts.join("\n");
+    };
+    if others.iter().any(|other| other.conflicts) {
+        parts.push(conflict([best].into_iter().chain(others.iter().filter(|other| other.conflicts))));
+    }
+    let is_dated = |answer: &Answer| answer.evidence[0].published.is_some();
+    let label = match (reply.answered, reply.time_covered) {
+        (true, _) => "",
+        (false, Some(false)) if is_dated(best) => "Nothing in the archive covers that time. The nearest: ",
+        (false, Some(false)) => "Nothing in the archive covers that time. An undated article says: ",
+        (false, _) => "No sure answer. The best guess: ",
+    };
+    parts.push(answer(label, best));
+    let nearest = others.iter().position(is_dated).filter(|_| reply.time_covered == Some(false) && !is_dated(best));
+    parts.extend(others.iter().enumerate().filter_map(|(index, other)| match other {
+        _ if Some(index) == nearest => Some(answer("The nearest: ", other)),
+        _ if other.conflicts => Some(answer("Against it: ", other)),
+        _ => (other.confidence >= WORTH_SHOWING).then(|| answer("Less likely: ", other)),
+    }));
     parts.join("\n")
+}
+
+pub fn undated(count: Option<u64>) -> Option<String> {
+    count.filter(|count| *count > 0).map(|count| format!("The date filter leaves out {count} undated articles."))
+}
+
+/// Rounded down, so that it never says 100%.
+pub fn percent(confidence: f32) -> String {
+    format!("{}%", (confidence * 100.0).floor().min(99.0))
 }
 
 pub fn explanation(explanation: &Explanation) -> String {
@@ -31,14 +62,16 @@ pub fn explanation(explanation: &Explanation) -> String {
         format!("Retrieve  {retrieve_ms:.1} ms: {} passages for {}", candidates.len(), terms.join(" ")),
         format!("Read      {read_ms:.1} ms: {tokens} tokens"),
         format!("Merge     {merge_ms:.1} ms"),
-        format!("{FAINT}rank  retrieval  relevance   span  article, best span{FAINT:#}"),
+        format!("{FAINT}rank  retrieval  relevance   span   date  article, best span{FAINT:#}"),
     ];
     lines.extend((1..).zip(candidates).map(|(rank, candidate)| {
         let (article, span) = (Plain(&candidate.article), Plain(candidate.span.as_deref().unwrap_or_default()));
         let score = candidate.span_score.map(|score| format!("{score:.1}")).unwrap_or_default();
         format!(
-            "{rank:4} {:10.1} {:10.1} {score:>6}  {article}, {span}",
-            candidate.retrieval_score, candidate.relevance
+            "{rank:4} {:10.1} {:10.1} {score:>6} {:6.1}  {article}, {span}",
+            candidate.retrieval_score,
+            candidate.relevance,
+            0.0 - candidate.time_penalty
         )
     }));
     lines.join("\n")
@@ -97,10 +130,33 @@ pub fn figures(report: &impl Serialize) -> String {
     lines.collect()
 }
 
+fn time(time: &AskedTime) -> String {
+    let meant = time.period.map_or_else(|| format!("the latest as of {}", time.today.jalali()), Period::jalali);
+    format!("«{}» is taken as: {meant}", Plain(&time.phrase))
+}
+
+fn conflict<'a>(answers: impl Iterator<Item = &'a Answer>) -> String {
+    let rows = answers.map(|Answer { text, evidence, .. }| {
+        let Evidence { source, article, .. } = &evidence[0];
+        format!("  {:20} {}\n", Plain(if source.is_empty() { article } else { source }).to_string(), Plain(text))
+    });
+    format!("Sources disagree:\n{}", rows.collect::<String>())
+}
+
 fn answer(label: &str, answer: &Answer) -> String {
-    // Rounded down, so that it never says 100%.
-    let confidence = (answer.confidence * 100.0).floor().min(99.0);
-    let mut parts = vec![format!("{label}{STRONG}{}{STRONG:#}\nConfidence: {confidence}%\n", Plain(&answer.text))];
+    let amount = answer
+        .amount
+        .as_ref()
+        .map(|amount| format!("Value: {} {}", amount.value, Plain(amount.unit.as_deref().unwrap_or_default())));
+    let facts = [
+        Some(format!("Confidence: {}", percent(answer.confidence))),
+        amount,
+        answer.date.map(|date| format!("Date: {}", date.jalali())),
+        answer.age_days.map(|days| format!("Age: {days} days")),
+        (answer.evidence.len() > 1).then(|| format!("Sources: {}", answer.sources)),
+    ];
+    let facts: String = facts.into_iter().flatten().map(|fact| fact + "\n").collect();
+    let mut parts = vec![format!("{label}{STRONG}{}{STRONG:#}\n{facts}", Plain(&answer.text))];
     parts.extend(answer.evidence.iter().take(EVIDENCE_SHOWN).map(evidence));
     if answer.evidence.len() > EVIDENCE_SHOWN {
         parts.push(format!(
@@ -114,7 +170,11 @@ fn answer(label: &str, answer: &Answer) -> String {
 fn evidence(evidence: &Evidence) -> String {
     let [before, span, after] = evidence.sentence().map(Plain);
     let origin = origin(&evidence.article, &evidence.title, &evidence.source, evidence.published, &evidence.url);
-    format!("  {before}{STRONG}[{span}]{STRONG:#}{after}\n{origin}")
+    let aside = |label, text: &Option<String>| {
+        text.as_ref().map(|text| format!("  {FAINT}{label}: {}{FAINT:#}\n", Plain(text))).unwrap_or_default()
+    };
+    let (context, copy) = (aside("Earlier", &evidence.context), aside("A copy of", &evidence.copy_of));
+    format!("{context}  {before}{STRONG}[{span}]{STRONG:#}{after}\n{origin}{copy}")
 }
 
 /// Nothing for a text that was given and is no article.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Progress;
 use super::metrics::{Match, calibration_error, holds_answer, median, percent};
-use crate::answering::Answerer;
+use crate::answering::{Answerer, Retrieved};
 use crate::formats::LabelledQuestion;
 use crate::{Effort, Engine, Result};
 
@@ -56,7 +56,8 @@ pub(crate) fn score_answering(
     let mut outcomes = Vec::new();
     for question in questions {
         let query = question.query();
-        let reply = answerer.reply(&[engine.retrieve(&query, query.effort.unwrap_or(effort))?])?.remove(0);
+        let reply =
+            answerer.reply(vec![Retrieved::from_archive(engine, &query, query.effort.unwrap_or(effort))?])?.remove(0);
         let (best, hits) = (reply.answers.first(), engine.find(&query, RECALL_DEPTHS[3], false)?);
         let is_gold = |hit: &porsa_index::Hit| {
             Some(&hit.article.id) == question.article.as_ref() && holds_answer(hit.text(), &question.answers)

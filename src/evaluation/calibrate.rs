@@ -1,10 +1,9 @@
-use porsa_index::Hit;
 use porsa_models::{CALIBRATION_FILE, Reading, write_whole};
 
 use super::metrics::{Match, holds_answer};
 use super::reading::{BATCH, with_contexts};
 use super::{Progress, QuestionFiles};
-use crate::answering::{Calibration, Curve, Features, merge};
+use crate::answering::{Calibration, Chosen, Curve, Features, Retrieved, merge};
 use crate::formats::{LabelledQuestion, SquadQuestion, read_questions, read_squad};
 use crate::{Effort, Engine, Error, Result};
 
@@ -56,9 +55,9 @@ fn reading_samples(engine: &Engine, questions: &[SquadQuestion], progress: Progr
     let mut samples = Vec::new();
     for (done, batch) in (0..).step_by(BATCH).zip(questions.chunks(BATCH)) {
         with_contexts(batch, |given| -> Result<()> {
-            for ((given, readings), question) in given.iter().zip(engine.answerer()?.read(given)?).zip(batch) {
+            for ((given, readings), question) in given.iter().zip(engine.answerer()?.read(&given)?).zip(batch) {
                 let gold: Vec<_> = question.answers.iter().map(|answer| answer.text.clone()).collect();
-                samples.extend(sample(&given.hits, &readings, &gold, 1.0));
+                samples.extend(sample(&given.passages, &readings, &gold, 1.0));
             }
             Ok(())
         })?;
@@ -72,17 +71,17 @@ fn asking_samples(engine: &Engine, questions: &[LabelledQuestion], progress: Pro
     let mut samples = Effort::ALL.map(|_| Vec::new());
     for (done, question) in (0..).zip(questions) {
         let query = question.query();
-        let retrieved = [engine.retrieve(&query, Effort::Best)?];
-        let (hits, readings) = (&retrieved[0].hits, engine.answerer()?.read(&retrieved)?.remove(0));
+        let retrieved = [Retrieved::from_archive(engine, &query, Effort::Best)?];
+        let (passages, readings) = (&retrieved[0].passages, engine.answerer()?.read(&retrieved)?.remove(0));
         // Copies of the article go too: they are the passages that hold the answer.
-        let is_hidden = |hit: &Hit| {
+        let is_hidden = |Chosen { hit, .. }: &Chosen| {
             Some(&hit.article.id) == question.article.as_ref() || holds_answer(hit.text(), &question.answers)
         };
         let (rest, their_readings): (Vec<_>, Vec<_>) =
-            hits.iter().cloned().zip(readings.clone()).filter(|(hit, _)| !is_hidden(hit)).unzip();
+            passages.iter().cloned().zip(readings.clone()).filter(|(hit, _)| !is_hidden(hit)).unzip();
         for (effort, samples) in Effort::ALL.into_iter().zip(&mut samples) {
-            let (count, rest_count) = (effort.passages().min(hits.len()), effort.passages().min(rest.len()));
-            samples.extend(sample(&hits[..count], &readings[..count], &question.answers, 1.0));
+            let (count, rest_count) = (effort.passages().min(passages.len()), effort.passages().min(rest.len()));
+            samples.extend(sample(&passages[..count], &readings[..count], &question.answers, 1.0));
             samples.extend(sample(&rest[..rest_count], &their_readings[..rest_count], &[], HIDDEN_WEIGHT));
         }
         progress(done, questions.len() as u64);
@@ -90,10 +89,10 @@ fn asking_samples(engine: &Engine, questions: &[LabelledQuestion], progress: Pro
     Ok(samples)
 }
 
-fn sample(hits: &[Hit], readings: &[Reading], gold: &[String], weight: f32) -> Option<Sample> {
-    let best = merge(hits, readings, 1).pop()?;
+fn sample(passages: &[Chosen], readings: &[Reading], gold: &[String], weight: f32) -> Option<Sample> {
+    let best = merge(passages, readings, 1).pop()?;
     let (hit, span) = &best.spans[0];
-    let is_right = Match::folded(&hits[*hit].text()[span.range.clone()], gold).is_right();
+    let is_right = Match::folded(&passages[*hit].hit.text()[span.range.clone()], gold).is_right();
     Some(Sample { features: best.features, is_right, weight })
 }
 
@@ -133,7 +132,7 @@ mod tests {
 
     #[test]
     fn the_curve_finds_the_share_that_is_right() {
-        let features = |relevance| Features { share: 0.5, probability: 0.5, relevance, score: 0.0 };
+        let features = |relevance| Features { share: 0.5, probability: 0.5, relevance, score: 0.0, fit: None };
         let group = |relevance, right| {
             (0..500).map(move |index| Sample { features: features(relevance), is_right: index < right, weight: 1.0 })
         };

@@ -50,9 +50,9 @@ pub(crate) fn score_reading(
 }
 
 /// Gives `work` each question with its context as the only passage.
-pub(super) fn with_contexts<T>(questions: &[SquadQuestion], work: impl FnOnce(&[Retrieved]) -> T) -> T {
+pub(super) fn with_contexts<T>(questions: &[SquadQuestion], work: impl FnOnce(Vec<Retrieved>) -> T) -> T {
     let queries: Vec<_> = questions.iter().map(|question| Query::new(&question.question)).collect();
     let given =
         queries.iter().zip(questions).map(|(query, question)| Retrieved::from_context(query, &question.context));
-    work(&given.collect::<Vec<_>>())
+    work(given.collect())
 }

@@ -92,7 +92,7 @@ fn read_finds_an_answer_deep_in_a_long_text_as_it_was_written() {
 #[test]
 fn explain_shows_each_stage() {
     let porsa = Porsa::with_news();
-    porsa.run(&["ask", DIRECTOR, "--explain"]).prints("Retrieve").prints("Read").prints("invented-library, مینا دادگر");
+    porsa.run(&["ask", DIRECTOR, "--explain"]).prints("Retrieve").prints("Read").prints(", مینا دادگر");
     let reply = porsa.run(&["ask", DIRECTOR, "--explain", "--json", "--effort", "fast"]).json();
     assert_eq!(reply["explanation"]["candidates"].as_array().unwrap().len(), 4);
 }

@@ -8,4 +8,5 @@ mod library;
 mod model;
 mod news_site;
 mod search;
+mod time;
 mod train;

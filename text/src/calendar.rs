@@ -1,3 +1,6 @@
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use icu_calendar::{Iso, cal::Persian};
 use jiff::civil;
 
@@ -42,7 +45,13 @@ impl Calendar {
     }
 
     pub fn month_named(self, name: &str) -> Option<i8> {
-        self.month_names().position(|mut names| names.any(|other| other == name)).map(|index| index as i8 + 1)
+        static NUMBERS: LazyLock<[HashMap<&str, i8>; 2]> = LazyLock::new(|| {
+            let numbered =
+                |(names, month): (std::str::SplitWhitespace<'static>, i8)| names.map(move |name| (name, month));
+            [Calendar::Jalali, Calendar::Gregorian]
+                .map(|calendar| calendar.month_names().zip(1..).flat_map(numbered).collect())
+        });
+        NUMBERS[self as usize].get(name).copied()
     }
 
     fn month_names(self) -> impl Iterator<Item = std::str::SplitWhitespace<'static>> {

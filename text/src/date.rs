@@ -42,6 +42,11 @@ impl Date {
         Self::at(now, TEHRAN.to_offset(now))
     }
 
+    /// One of [`days`](Self::days).
+    pub fn of_day(day: i64) -> Self {
+        Self { first_day: civil_day(day), precision: Precision::Day }
+    }
+
     /// The first and last day in Tehran that the date covers, counted from 1970-01-01.
     pub fn days(self) -> std::ops::RangeInclusive<i64> {
         let next_period = match self.precision {
@@ -52,9 +57,8 @@ impl Date {
             }
             Precision::Day | Precision::Time(..) => None,
         };
-        let number = |day: civil::Date| day.duration_since(EPOCH).as_hours() / 24;
-        let first = number(self.first_day);
-        first..=next_period.map_or(first, |next| number(next) - 1)
+        let first = day_number(self.first_day);
+        first..=next_period.map_or(first, |next| day_number(next) - 1)
     }
 
     /// As a Persian reader writes it: «۲۳ تیر ۱۳۹۹». A Gregorian month or year stays Gregorian,
@@ -117,7 +121,15 @@ impl Date {
 
 /// The Jalali year, month and day of one of [`Date::days`].
 pub fn jalali_numbers(day: i64) -> (i16, i8, i8) {
-    Calendar::Jalali.numbers(EPOCH.saturating_add(jiff::SignedDuration::from_secs(day.saturating_mul(86_400))))
+    Calendar::Jalali.numbers(civil_day(day))
+}
+
+pub(crate) fn civil_day(day: i64) -> civil::Date {
+    EPOCH.saturating_add(jiff::SignedDuration::from_secs(day.saturating_mul(86_400)))
+}
+
+pub(crate) fn day_number(day: civil::Date) -> i64 {
+    day.duration_since(EPOCH).as_hours() / 24
 }
 
 impl FromStr for Date {

@@ -1,4 +1,5 @@
-use porsa_text::{Date, cut_passages, sentence, span, terms};
+use porsa_text::mention::mentions;
+use porsa_text::{Amount, Date, cut_passages, sentence, span, terms};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -44,5 +45,26 @@ proptest! {
             prop_assert_eq!(date.to_string().parse::<Date>().unwrap(), date);
             prop_assert!(!date.days().is_empty() && !date.jalali().is_empty());
         }
+    }
+}
+
+/// Words that dates and amounts are made of, in any order.
+const DATE_WORDS: &str = "((از|تا|بین|و|سال|ماه|روز|هفته|گذشته|پیش|پارسال|تیر|اسفند|مارس|بهار|نود|سی|ام|اول|هزار|میلیون|نیم|تومان|-|[0-9]{1,4}|[0-9]{1,4}[/.,][0-9]{1,3}[/.,]?[0-9]{0,4}) ?){0,12}";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 5000, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn mentions_are_ordered_places_with_real_periods(text in DATE_WORDS, today in -60_000..83_000i64) {
+        let found = mentions(&text, today);
+        prop_assert!(found.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
+        prop_assert!(found.iter().all(|one| text.get(one.range.clone()).is_some() && one.period.days() > 0 && !one.period.jalali().is_empty()));
+        prop_assert!(Amount::of(&text, &text).is_none_or(|amount| amount.value.is_finite()));
+    }
+
+    #[test]
+    fn an_amount_is_the_same_in_digits_and_in_scales(millions in 1..1000u32, thousands in 1..1000u32) {
+        let spoken = Amount::of(&format!("{millions} میلیون و {thousands} هزار تومان"), "").unwrap();
+        prop_assert_eq!(spoken, Amount::of(&format!("{millions},{thousands:03},000"), " تومان").unwrap());
     }
 }

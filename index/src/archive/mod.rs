@@ -62,6 +62,10 @@ impl Archive {
         self.number("SELECT count(*) FROM articles")
     }
 
+    pub fn undated_count(&self) -> Result<u64> {
+        self.number("SELECT count(*) FROM articles WHERE is_undated")
+    }
+
     pub fn revision_count(&self) -> Result<u64> {
         self.number("SELECT count(*) FROM revisions")
     }

@@ -19,10 +19,12 @@ CREATE INDEX revisions_of_article ON revisions (id, digest);
 
 -- The current revision of each article, in the order in which articles arrived.
 CREATE TABLE articles (
-    number   INTEGER PRIMARY KEY,
-    id       TEXT NOT NULL UNIQUE,
-    sequence INTEGER NOT NULL UNIQUE REFERENCES revisions
+    number     INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
+    sequence   INTEGER NOT NULL UNIQUE REFERENCES revisions,
+    is_undated INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX undated_articles ON articles (is_undated) WHERE is_undated;
 
 -- Each run over a site, with its report as JSON.
 CREATE TABLE crawls (site TEXT NOT NULL, started TEXT NOT NULL, finished TEXT NOT NULL, report TEXT NOT NULL) STRICT;

@@ -109,8 +109,8 @@ fn append(connection: &Connection, id: &str, digest: &str, Revision { article, f
         .insert(params![id, digest, fetched.to_string(), url, title, published, source, category, body])?;
     connection
         .prepare_cached(
-            "INSERT INTO articles (id, sequence) VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET sequence = ?2",
+            "INSERT INTO articles VALUES (NULL, ?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET sequence = ?2, is_undated = ?3",
         )?
-        .execute(params![id, sequence])?;
+        .execute(params![id, sequence, published.is_none()])?;
     Ok(())
 }

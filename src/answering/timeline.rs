@@ -1,0 +1,147 @@
+//! The answer to one question, period by period.
+
+use std::time::{Duration, Instant};
+
+use porsa_text::mention::mentions;
+use porsa_text::{Period, Unit};
+use serde::Serialize;
+
+use super::answerer::milliseconds;
+use super::retrieve::{choose, published_in};
+use super::{Answer, AskedTime, Effort, Query, Retrieved};
+use crate::{Engine, Error, Result};
+
+/// The cap on work. A longer range is searched in this many stretches, and each gives its best period.
+const MOST_SEARCHES: usize = 366;
+const MOST_READ: usize = 60;
+/// A period whose best passage matches less well than this share of the best of all is off the topic.
+const ON_TOPIC: f32 = 0.6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    Day,
+    Month,
+    Year,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Timeline {
+    pub question: String,
+    /// Jalali days, months or years.
+    pub by: Step,
+    /// `None` if no dated article matches.
+    pub range: Option<Period>,
+    /// Whether some periods on the topic were not read, to keep within the cap on work.
+    pub capped: bool,
+    pub took_ms: f64,
+    /// The periods that have a sure answer, oldest first.
+    pub points: Vec<Point>,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Point {
+    #[serde(flatten)]
+    pub period: Period,
+    #[serde(flatten)]
+    pub answer: Answer,
+}
+
+impl Engine {
+    /// Answers the question for each period of the range that its filters or its own date give, or
+    /// else of all the time in which the archive speaks of it. With no step, the range decides.
+    pub fn timeline(&self, query: &Query, step: Option<Step>) -> Result<Timeline> {
+        query.check()?;
+        let (start, time) = (Instant::now(), AskedTime::of(&query.question, query.filter.today));
+        let topic = Query {
+            question: time.as_ref().map_or(&query.question, |time| &time.topic).clone(),
+            k: Some(1),
+            ..query.clone()
+        };
+        topic.check().map_err(|_| Error::Invalid("the question is only a date; say what to follow".into()))?;
+        let range = self.range(&topic, time.and_then(|time| time.period))?;
+        let by = step.unwrap_or(match range.map_or(0, Period::days) {
+            ..=731 => Step::Day,
+            732..=3660 => Step::Month,
+            _ => Step::Year,
+        });
+        let (periods, capped) =
+            range.map_or(Ok(Default::default()), |range| self.periods_on_topic(&topic, range, by))?;
+        let effort = query.effort.unwrap_or(Effort::Fast);
+        let retrieved = periods.iter().map(|period| {
+            let hits = published_in(self, &topic, &topic.question, *period, 2 * effort.passages())?;
+            Ok(Retrieved {
+                query: &topic,
+                effort: Some(effort),
+                time: None,
+                passages: choose(hits, None, effort.passages()),
+                took: Duration::ZERO,
+            })
+        });
+        let replies = self.answerer()?.reply(retrieved.collect::<Result<Vec<_>>>()?)?;
+        let sure = periods
+            .into_iter()
+            .zip(replies)
+            .filter(|(period, reply)| reply.answered && !looks_elsewhere(&reply.answers[0], *period));
+        let points = sure
+            .filter_map(|(period, reply)| Some(Point { period, answer: reply.answers.into_iter().next()? }))
+            .collect();
+        Ok(Timeline {
+            question: query.question.clone(),
+            by,
+            range,
+            capped,
+            took_ms: milliseconds(start.elapsed()),
+            points,
+        })
+    }
+
+    /// From the first to the last of the best matches.
+    fn range(&self, topic: &Query, asked: Option<Period>) -> Result<Option<Period>> {
+        let hits =
+            published_in(self, topic, &topic.question, asked.unwrap_or(Period { first: -60_000, last: 80_000 }), 1000)?;
+        let on_topic = hits
+            .iter()
+            .filter(|hit| hit.score >= ON_TOPIC * hits[0].score)
+            .filter_map(|hit| hit.article.published.map(Period::from));
+        Ok(on_topic.reduce(|all, one| Period { first: all.first.min(one.first), last: all.last.max(one.last) }))
+    }
+
+    fn periods_on_topic(&self, topic: &Query, range: Period, by: Step) -> Result<(Vec<Period>, bool)> {
+        let unit = match by {
+            Step::Day => Unit::Day,
+            Step::Month => Unit::Month,
+            Step::Year => Unit::Year,
+        };
+        let next = |period: &Period| Period::around(period.last + 1, unit, 0).filter(|next| next.first <= range.last);
+        let all: Vec<_> = std::iter::successors(Period::around(range.first, unit, 0), next).collect();
+        let (mut found, stretch) = (Vec::new(), all.len().div_ceil(MOST_SEARCHES).max(1));
+        for periods in all.chunks(stretch) {
+            let days = Period {
+                first: periods[0].first.max(range.first),
+                last: periods[periods.len() - 1].last.min(range.last),
+            };
+            for hit in published_in(self, topic, &topic.question, days, 1)? {
+                let period = hit.article.published.and_then(|date| Period::around(*date.days().start(), unit, 0));
+                found.extend(period.map(|period| (period, hit.score)));
+            }
+        }
+        let best = found.iter().map(|(_, score)| *score).fold(0.0, f32::max);
+        found.retain(|(_, score)| *score >= ON_TOPIC * best);
+        // Over the cap, neighbours compete, so that the points still span the range.
+        let count = found.len().min(MOST_READ);
+        let neighbours = (0..count).map(|index| &found[index * found.len() / count..(index + 1) * found.len() / count]);
+        let periods = neighbours.filter_map(|found| Some(found.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0));
+        Ok((periods.collect(), found.len() > count || stretch > 1))
+    }
+}
+
+/// Whether the last date before the answer, in its sentence, is of another time: a report that
+/// recalls last year's price is no point of this year. A day back is the usual comparison.
+fn looks_elsewhere(answer: &Answer, period: Period) -> bool {
+    let evidence = &answer.evidence[0];
+    let published = evidence.published.map_or(period.last, |date| *date.days().end());
+    mentions(evidence.sentence()[0], published).last().is_some_and(|mention| mention.period.gap_to(period).abs() > 1)
+}
