@@ -8,8 +8,8 @@ use super::{Chosen, Features};
 /// A span scored this far below the best of its answer is the same words by chance, not evidence.
 const EVIDENCE_MARGIN: f32 = 9.0;
 const RIVAL_MARGIN: f32 = 5.0;
-/// The most spans that are weighed against each other.
-const MOST_SPANS: usize = 200;
+/// How many spans are weighed for each answer wanted. The rest weigh next to nothing.
+const SPANS_PER_ANSWER: usize = 12;
 
 /// Spans that say the same thing.
 pub(crate) struct Group {
@@ -29,7 +29,7 @@ pub(crate) fn merge(passages: &[Chosen], readings: &[Reading], count: usize) -> 
     let mut spans: Vec<_> =
         indexed.map(|(passage, span)| Scored { passage, span, score: span.score - penalties[passage] }).collect();
     spans.sort_by(|a, b| b.score.total_cmp(&a.score));
-    spans.truncate(MOST_SPANS);
+    spans.truncate(SPANS_PER_ANSWER * count.max(4));
     let Some(top) = spans.first().map(|best| best.score) else { return Vec::new() };
 
     let (mut drafts, mut places) = (Vec::<Draft>::new(), HashMap::new());

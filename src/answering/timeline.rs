@@ -14,7 +14,7 @@ use crate::{Engine, Error, Result};
 /// The cap on work. A longer range is searched in this many stretches, and each gives its best period.
 const MOST_SEARCHES: usize = 366;
 const MOST_READ: usize = 60;
-/// A period whose best passage matches less well than this share of the best of all is off the topic.
+/// A period whose best passage matches less well than this share of a good match is off the topic.
 const ON_TOPIC: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -102,10 +102,9 @@ impl Engine {
     fn range(&self, topic: &Query, asked: Option<Period>) -> Result<Option<Period>> {
         let hits =
             published_in(self, topic, &topic.question, asked.unwrap_or(Period { first: -60_000, last: 80_000 }), 1000)?;
-        let on_topic = hits
-            .iter()
-            .filter(|hit| hit.score >= ON_TOPIC * hits[0].score)
-            .filter_map(|hit| hit.article.published.map(Period::from));
+        let least = least_on_topic(hits.iter().map(|hit| hit.score));
+        let on_topic =
+            hits.iter().filter(|hit| hit.score >= least).filter_map(|hit| hit.article.published.map(Period::from));
         Ok(on_topic.reduce(|all, one| Period { first: all.first.min(one.first), last: all.last.max(one.last) }))
     }
 
@@ -128,8 +127,8 @@ impl Engine {
                 found.extend(period.map(|period| (period, hit.score)));
             }
         }
-        let best = found.iter().map(|(_, score)| *score).fold(0.0, f32::max);
-        found.retain(|(_, score)| *score >= ON_TOPIC * best);
+        let least = least_on_topic(found.iter().map(|(_, score)| *score));
+        found.retain(|(_, score)| *score >= least);
         // Over the cap, neighbours compete, so that the points still span the range.
         let count = found.len().min(MOST_READ);
         let neighbours = (0..count).map(|index| &found[index * found.len() / count..(index + 1) * found.len() / count]);
@@ -144,4 +143,12 @@ fn looks_elsewhere(answer: &Answer, period: Period) -> bool {
     let evidence = &answer.evidence[0];
     let published = evidence.published.map_or(period.last, |date| *date.days().end());
     mentions(evidence.sentence()[0], published).last().is_some_and(|mention| mention.period.gap_to(period).abs() > 1)
+}
+
+/// A good match is the tenth best: a few that share a rare word with the question may far outscore
+/// all the others that answer it.
+fn least_on_topic(scores: impl Iterator<Item = f32>) -> f32 {
+    let mut scores: Vec<_> = scores.collect();
+    scores.sort_by(|a, b| b.total_cmp(a));
+    ON_TOPIC * scores.iter().take(10).next_back().unwrap_or(&0.0)
 }

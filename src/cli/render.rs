@@ -1,7 +1,7 @@
 //! Results as text for people.
 
 use anstyle::Style;
-use porsa::{Answer, Article, AskedTime, Date, Evidence, Explanation, History, Hit, Period, Reply, Status};
+use porsa::{Amount, Answer, Article, AskedTime, Date, Evidence, Explanation, History, Hit, Period, Reply, Status};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -144,10 +144,10 @@ fn conflict<'a>(answers: impl Iterator<Item = &'a Answer>) -> String {
 }
 
 fn answer(label: &str, answer: &Answer) -> String {
-    let amount = answer
-        .amount
-        .as_ref()
-        .map(|amount| format!("Value: {} {}", amount.value, Plain(amount.unit.as_deref().unwrap_or_default())));
+    let amount = answer.amount.as_ref().map(|Amount { value, unit, qualifier, .. }| {
+        let parts = [qualifier.clone(), Some(value.to_string()), unit.clone()];
+        format!("Value: {}", Plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(" ")))
+    });
     let facts = [
         Some(format!("Confidence: {}", percent(answer.confidence))),
         amount,

@@ -27,9 +27,26 @@ pub fn letter(c: char) -> Option<char> {
 
 /// The words of `text`, in lower case with [`letter`] applied, and one space between them.
 pub fn words(text: &str) -> String {
-    let letters = text.chars().filter_map(letter).flat_map(char::to_lowercase);
-    let spaced: String = letters.map(|c| if c.is_alphanumeric() { c } else { ' ' }).collect();
-    spaced.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut words = String::with_capacity(text.len());
+    for c in text.chars().filter_map(letter) {
+        match c {
+            _ if is_persian_letter(c) => words.push(c),
+            _ if c.is_alphanumeric() => words.extend(c.to_lowercase()),
+            _ if !words.is_empty() && !words.ends_with(' ') => words.push(' '),
+            _ => {}
+        }
+    }
+    words.truncate(words.trim_end().len());
+    words
+}
+
+/// [`char::is_alphabetic`], which is slow for Persian without this short cut.
+pub(crate) fn is_letter(c: char) -> bool {
+    is_persian_letter(c) || c.is_alphabetic()
+}
+
+fn is_persian_letter(c: char) -> bool {
+    matches!(c, '\u{0621}'..='\u{064A}' | '\u{067E}'..='\u{06CC}')
 }
 
 /// [`letter`] and more, for search: also presentation forms, case, accents, and the hamza and

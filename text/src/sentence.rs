@@ -20,7 +20,7 @@ pub fn split(text: &str) -> Vec<Range<usize>> {
             sentences.extend(trim(text, start..end));
             start = end;
         }
-        word_length = if c.is_alphanumeric() { word_length + 1 } else { 0 };
+        word_length = if crate::fold::is_letter(c) || c.is_numeric() { word_length + 1 } else { 0 };
     }
     sentences
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-use crate::fold::ZWNJ;
+use crate::fold::{ZWNJ, is_letter};
 
 const PAIRS: [(char, char); 4] = [('«', '»'), ('(', ')'), ('“', '”'), ('"', '"')];
 /// Marks that stand between the digits of one number.
@@ -52,7 +52,7 @@ pub fn tidy(text: &str, span: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || is_combining_mark(c)
+    is_letter(c) || c.is_numeric() || is_combining_mark(c)
 }
 
 fn is_joiner(c: char) -> bool {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use frostem::{Algorithm, Stemmer};
 
-use crate::fold;
+use crate::fold::{self, is_letter};
 
 /// Changes whenever some text gets other terms or passages, so that indexes know to rebuild.
 pub const VERSION: u32 = 1;
@@ -53,7 +53,6 @@ fn of_words<'a>(words: impl Iterator<Item = &'a str>) -> String {
 
 /// Runs of letters, and numbers with their inner separators.
 fn words(mut text: &str) -> impl Iterator<Item = &str> {
-    let is_letter = |c: char| matches!(c, '\u{0621}'..='\u{064A}' | '\u{067E}'..='\u{06CC}') || c.is_alphabetic();
     std::iter::from_fn(move || {
         text = text.trim_start_matches(|c: char| !is_letter(c) && !c.is_ascii_digit());
         let letters = text.len() - text.trim_start_matches(is_letter).len();

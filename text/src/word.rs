@@ -19,7 +19,7 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
         let is_before_digit = letters.peek().is_some_and(|(_, next)| next.is_ascii_digit());
         let is_in_number = before.is_ascii_digit() && (c.is_ascii_digit() || is_before_digit && ".,/-٫٬،".contains(c));
         match words.last_mut() {
-            Some(word) if is_in_number || before.is_alphabetic() && c.is_alphabetic() => {
+            Some(word) if is_in_number || fold::is_letter(before) && fold::is_letter(c) => {
                 word.text.push(c);
                 word.range.end = range.end;
             }

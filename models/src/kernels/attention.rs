@@ -9,7 +9,7 @@ use super::{Rows, View};
 
 pub fn attend(qkv: &Rows, heads: usize) -> Rows {
     let width = qkv.width / 3;
-    let mut out = Rows::zeros(qkv.count, width);
+    let mut out = Rows::to_overwrite(qkv.count, width);
     let mut attention = Attention::new(qkv, heads);
     for head in 0..heads {
         let (at, [_, _, values]) = attention.weigh(head);
@@ -50,7 +50,7 @@ struct Attention<'a> {
 impl<'a> Attention<'a> {
     fn new(qkv: &'a Rows, heads: usize) -> Self {
         let (size, padded) = (qkv.width / 3 / heads, qkv.count.next_multiple_of(LANES));
-        let (transposed, weights) = (Rows::zeros(size, padded), Rows::zeros(qkv.count, padded));
+        let (transposed, weights) = (Rows::zeros(size, padded), Rows::to_overwrite(qkv.count, padded));
         Self { qkv, scale: (size as f32).sqrt().recip(), transposed, weights }
     }
 

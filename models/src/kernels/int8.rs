@@ -99,7 +99,7 @@ impl Int8Matrix {
     /// `rows × weightsᵀ + bias`.
     pub fn apply(&self, rows: &Rows) -> Rows {
         let inputs = with_best_simd!(simd => quantize(simd, rows, self.highest_input));
-        let mut out = Rows::zeros(rows.count, self.outputs.bias.len());
+        let mut out = Rows::to_overwrite(rows.count, self.outputs.bias.len());
         match &self.packed {
             #[cfg(target_arch = "x86_64")]
             Packed::Vnni(panels) => panels.multiply(&inputs, &self.outputs, &mut out),
