@@ -9,6 +9,7 @@ mod merge;
 mod query;
 mod reply;
 mod retrieve;
+mod series;
 mod time;
 mod timeline;
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::answerer::milliseconds;
 use super::retrieve::{choose, published_in};
-use super::{Answer, AskedTime, Effort, Query, Retrieved};
+use super::{Answer, AskedTime, Effort, Query, Reply, Retrieved, series};
 use crate::{Engine, Error, Result};
 
 /// The cap on work. A longer range is searched in this many stretches, and each gives its best period.
@@ -36,8 +36,10 @@ pub struct Timeline {
     /// Whether some periods on the topic were not read, to keep within the cap on work.
     pub capped: bool,
     pub took_ms: f64,
-    /// The periods that have a sure answer, oldest first.
+    /// Oldest first.
     pub points: Vec<Point>,
+    /// Sure answers whose figure is so far from a steady run round it that it is probably of something else.
+    pub left_out: Vec<Point>,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,6 +47,8 @@ pub struct Timeline {
 pub struct Point {
     #[serde(flatten)]
     pub period: Period,
+    /// If not, it is kept because its figure goes with those of its neighbours.
+    pub sure: bool,
     #[serde(flatten)]
     pub answer: Answer,
 }
@@ -81,13 +85,18 @@ impl Engine {
             })
         });
         let replies = self.answerer()?.reply(retrieved.collect::<Result<Vec<_>>>()?)?;
-        let sure = periods
+        let point = |(period, reply): (Period, Reply)| {
+            Some(Point { period, sure: reply.answered, answer: reply.answers.into_iter().next()? })
+        };
+        let mut points: Vec<_> = periods
             .into_iter()
             .zip(replies)
-            .filter(|(period, reply)| reply.answered && !looks_elsewhere(&reply.answers[0], *period));
-        let points = sure
-            .filter_map(|(period, reply)| Some(Point { period, answer: reply.answers.into_iter().next()? }))
+            .filter_map(point)
+            .filter(|point| !looks_elsewhere(&point.answer, point.period))
             .collect();
+        let mut kept =
+            series::kept(&points.iter().map(|point| (&point.answer, point.sure)).collect::<Vec<_>>()).into_iter();
+        let left_out = points.extract_if(.., |_| kept.next() == Some(false)).filter(|point| point.sure).collect();
         Ok(Timeline {
             question: query.question.clone(),
             by,
@@ -95,6 +104,7 @@ impl Engine {
             capped,
             took_ms: milliseconds(start.elapsed()),
             points,
+            left_out,
         })
     }
 

@@ -34,6 +34,14 @@ pub fn timeline(engine: &Engine, arguments: &TimelineArguments, out: Output) -> 
     if timeline.capped {
         note("The range has more periods than are read at once; narrow it to see them all.");
     }
+    for Point { period, answer, .. } in &timeline.left_out {
+        note(format_args!(
+            "Left out, as far from its neighbours: {}, {}, in {}",
+            period.jalali(),
+            answer.text,
+            answer.evidence[0].article
+        ));
+    }
     if arguments.csv { Ok(io::stdout().write_all(&csv(&timeline)?)?) } else { out.print(&timeline, table) }?;
     Ok(if timeline.points.is_empty() { Exit::NothingFound } else { Exit::Done })
 }
