@@ -114,7 +114,7 @@ class LowRank(torch.nn.Module):
 
 def pytorch_training(model: Path, squad: Path, steps: int, low_rank: bool) -> float:
     """Tokens a second in bf16, in batches of 16 with no padding or dropout, and with frozen embeddings."""
-    network: Any = AutoModelForQuestionAnswering.from_pretrained(model).eval()
+    network: Any = AutoModelForQuestionAnswering.from_pretrained(model, num_labels=2).eval()
     (network.roberta if low_rank else network.roberta.embeddings).requires_grad_(False)
     for module in list(network.roberta.modules()) if low_rank else []:
         for name, child in module.named_children():
