@@ -11,8 +11,8 @@ use super::copies::Fingerprint;
 use super::{AskedTime, Effort, Fit, Query};
 use crate::{Engine, Result};
 
-/// For each passage to read, this many are fetched, since copies may take the places.
-const SPARE: usize = 2;
+/// How many hits are fetched for each passage to read. The next is tried while copies fill the places.
+const DEPTHS: [usize; 3] = [2, 10, 50];
 /// "The latest" is looked for within each of these many days before today, and at any time.
 const RECENT: [i64; 4] = [3, 30, 365, 100_000];
 /// What a passage's distance from the time, and its lying outside it, take off its share of the best score.
@@ -63,22 +63,19 @@ impl<'a> Retrieved<'a> {
         Self { query, effort: None, time: None, passages, took: Duration::ZERO }
     }
 
-    /// A date in the question is a preference: two places in three go to passages of that time,
-    /// and the rest to those of any, which may be looking back on it.
     pub fn from_archive(engine: &Engine, query: &'a Query, effort: Effort) -> Result<Self> {
         let (start, count) = (Instant::now(), effort.passages());
         query.check()?;
         let time = AskedTime::of(&query.question, query.filter.today);
-        let search = |text: &str| engine.find(&Query { question: text.into(), ..query.clone() }, count * SPARE, false);
-        let mut hits = search(time.as_ref().map_or(&query.question, |time| &time.reworded))?;
-        if let Some(time) = time.as_ref().filter(|time| time.topic.contains(char::is_alphanumeric)) {
-            let timely = timely(engine, query, time, count * SPARE)?;
-            let mut any_time = hits.into_iter();
-            let share = if time.is_firm { 2 } else { 1 };
-            hits = timely.chunks(share).flat_map(|timely| timely.iter().cloned().chain(any_time.next())).collect();
-            hits.extend(any_time);
+        let mut passages = Vec::new();
+        for limit in DEPTHS.map(|depth| depth * count) {
+            let hits = candidates(engine, query, time.as_ref(), limit)?;
+            let has_more = hits.len() >= limit;
+            passages = choose(hits, time.as_ref(), count);
+            if passages.len() == count || !has_more {
+                break;
+            }
         }
-        let passages = choose(hits, time.as_ref(), count);
         Ok(Self { query, effort: Some(effort), time, passages, took: start.elapsed() })
     }
 
@@ -86,6 +83,21 @@ impl<'a> Retrieved<'a> {
     pub fn question(&self) -> &str {
         self.time.as_ref().map_or(&self.query.question, |time| &time.reworded)
     }
+}
+
+/// A date in the question is a preference: two places in three go to passages of that time, and
+/// the rest to those of any, which may be looking back on it.
+fn candidates(engine: &Engine, query: &Query, time: Option<&AskedTime>, limit: usize) -> Result<Vec<Hit>> {
+    let question = time.map_or(&query.question, |time| &time.reworded).clone();
+    let mut any_time = engine.find(&Query { question, ..query.clone() }, limit, false)?.into_iter();
+    let mut hits = Vec::new();
+    if let Some(time) = time.filter(|time| time.topic.contains(char::is_alphanumeric)) {
+        for timely in timely(engine, query, time, limit)?.chunks(if time.is_firm { 2 } else { 1 }) {
+            hits.extend(timely.iter().cloned().chain(any_time.next()));
+        }
+    }
+    hits.extend(any_time);
+    Ok(hits)
 }
 
 /// The passages on the question's topic that were published within `period`, and within its filters.
@@ -119,7 +131,7 @@ fn timely(engine: &Engine, query: &Query, time: &AskedTime, limit: usize) -> Res
     };
     let mut hits = Vec::new();
     for period in periods {
-        hits.extend(published_in(engine, query, &time.topic, period, limit * SPARE)?);
+        hits.extend(published_in(engine, query, &time.topic, period, 2 * limit)?);
     }
     let best = hits.iter().map(|hit| hit.score).fold(f32::MIN_POSITIVE, f32::max);
     let promise = |hit: &Hit| {
@@ -135,9 +147,12 @@ fn timely(engine: &Engine, query: &Query, time: &AskedTime, limit: usize) -> Res
 /// The first `count` passages that are not copies of one another.
 pub(crate) fn choose(hits: Vec<Hit>, time: Option<&AskedTime>, count: usize) -> Vec<Chosen> {
     let (mut chosen, mut seen) = (Vec::<(Chosen, Fingerprint)>::new(), HashSet::new());
-    for hit in
-        hits.into_iter().filter(|hit| seen.insert((hit.article.id.clone(), hit.range.start))).take(count * SPARE * 2)
+    for (rank, hit) in hits.into_iter().filter(|hit| seen.insert((hit.article.id.clone(), hit.range.start))).enumerate()
     {
+        // Copies rank close to their original.
+        if chosen.len() == count && rank >= 4 * count {
+            break;
+        }
         let (fingerprint, is_full) = (Fingerprint::of(hit.text()), chosen.len() == count);
         let original = chosen.iter_mut().find(|(_, other)| fingerprint.is_copy_of(other));
         if original.is_none() && is_full {

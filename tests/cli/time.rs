@@ -92,10 +92,10 @@ fn copies_are_one_source_with_the_earliest_first_and_crowd_nothing_out() {
         "کتابخانه مرکزی شهر سپیدکنار پس از سه سال ساخت در خیابان نارون گشوده شد و مدیر این کتابخانه مینا دادگر است";
     let copy = |day: u32| json!({"id": day, "published": format!("1403/02/{day}"), "body": format!("{story} {}", "ا".repeat(day as usize))});
     let other = json!({"id": "other", "body": "در شهر سپیدکنار هوا آفتابی بود."});
-    let porsa = Porsa::with_articles(&[15, 13, 11, 12, 14].map(copy).into_iter().chain([other]).collect::<Vec<_>>());
+    let porsa = Porsa::with_articles(&(11..31).rev().map(copy).chain([other]).collect::<Vec<_>>());
     let reply = porsa.run(&["ask", "مدیر کتابخانه سپیدکنار کیست؟", "--effort", "fast", "--explain", "--json"]).json();
     let answer = &reply["answers"][0];
-    assert_eq!((&answer["sources"], answer["evidence"].as_array().unwrap().len()), (&json!(1), 5));
+    assert_eq!((&answer["sources"], answer["evidence"].as_array().unwrap().len()), (&json!(1), 20));
     assert_eq!(
         [
             &answer["evidence"][0]["article"],
