@@ -25,6 +25,15 @@ pub struct Crawl<'a> {
     pub stop: Stop,
 }
 
+impl Crawl<'_> {
+    pub fn check(&self) -> Result<()> {
+        if self.every.is_some_and(|every| every < Duration::from_secs(1)) {
+            return Err(Error::Invalid("runs must be at least a second apart".into()));
+        }
+        Ok(self.plan.check()?)
+    }
+}
+
 impl Engine {
     /// The built-in site profiles, and those in the `sites` folder of the archive's folder.
     pub fn profiles(&self) -> Result<Profiles> {
@@ -33,10 +42,7 @@ impl Engine {
 
     /// Crawls the sites side by side, and gives each one's last report.
     pub fn crawl(&self, crawl: &Crawl, listener: &dyn Listener) -> Result<Vec<Report>> {
-        crawl.plan.check()?;
-        if crawl.every.is_some_and(|every| every < Duration::from_secs(1)) {
-            return Err(Error::Invalid("runs must be at least a second apart".into()));
-        }
+        crawl.check()?;
         let frontiers = self.folder().join("frontier");
         Ok(std::thread::scope(|scope| {
             let runs: Vec<_> = crawl
@@ -68,7 +74,11 @@ impl Engine {
 
     fn record(&self, report: &Report) -> Result<()> {
         let json = serde_json::json!(report).to_string();
-        Ok(self.archive()?.record_crawl(&report.site, report.started, report.finished, &json)?)
+        self.archive()?.record_crawl(&report.site, report.started, report.finished, &json)?;
+        // A cluster shows the last crawls too.
+        self.index
+            .catch_up(self.archive()?, &|_, _| {})
+            .map_err(|cause| Error::NotIndexed { stored: Default::default(), cause })
     }
 }
 
@@ -76,8 +86,12 @@ struct Store<'a>(&'a Engine);
 
 impl Sink for Store<'_> {
     fn store(&self, articles: Vec<Article>) -> porsa_crawler::Result<Stored> {
-        let changes = self.0.add(articles).map_err(sink_error)?;
-        Ok(Stored { new: changes.added, updated: changes.updated, unchanged: changes.unchanged })
+        let changes = self.0.add_crawled(articles).map_err(sink_error)?;
+        Ok(Stored {
+            new: changes.added,
+            updated: changes.updated,
+            unchanged: changes.unchanged + changes.removed_before,
+        })
     }
 
     fn mark(&self) -> porsa_crawler::Result<(String, u64)> {

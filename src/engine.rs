@@ -1,15 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use porsa_index::{Archive, Changes, History, Hit, PassageIndex, Revision, Search};
-use porsa_models::{Device, Model, ModelFiles, Precision, Runtime};
-use porsa_text::{Article, Date};
-use serde::Serialize;
+use porsa_index::{Archive, Cluster, EmbeddedIndex, Found, Index, OpenSearchIndex, Ranker, Search};
+use porsa_models::{Device, ModelFiles, Precision, Runtime};
 use tempfile::TempDir;
 
-use crate::answering::{Answerer, Calibration, Retrieved, check_context};
-use crate::crawling::Report;
-use crate::import::{ImportEvent, ImportReport, import_files};
+use crate::answering::{Answerer, Retrieved, check_context};
+use crate::classifying::Classifier;
 use crate::lazy::{Lazy, on_own_threads};
+use crate::models::{Models, own_files};
 use crate::{Effort, Error, Query, Reply, Result};
 
 const DEFAULT_HITS: usize = 10;
@@ -19,9 +17,11 @@ pub struct Engine {
     folder: PathBuf,
     options: Options,
     archive: Lazy<Archive>,
-    index: PassageIndex,
+    pub(crate) index: Box<dyn Index>,
     runtime: Lazy<Runtime>,
-    model: Lazy<(Model, Calibration)>,
+    models: Lazy<Models>,
+    ranker: Lazy<Ranker>,
+    classifier: Lazy<Classifier>,
     /// Last, so that it is removed after its files are closed.
     temporary: Option<TempDir>,
 }
@@ -30,21 +30,15 @@ pub struct Engine {
 pub struct Options {
     /// A model folder to use in place of the shipped model.
     pub model: Option<PathBuf>,
+    /// A Hub id or a folder, in place of the half that reranks.
+    pub reranker: Option<String>,
+    /// The same, for the half that reads.
+    pub reader: Option<String>,
     pub device: Device,
     /// The device's default if `None`.
     pub precision: Option<Precision>,
-}
-
-#[derive(Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Status {
-    pub folder: String,
-    pub articles: u64,
-    pub passages: u64,
-    /// Versions of articles that later ones replaced.
-    pub earlier_revisions: u64,
-    /// Each site's last crawl.
-    pub crawls: Vec<Report>,
+    /// A cluster to keep in step and answer from, in place of the index in the archive's folder.
+    pub opensearch: Option<Cluster>,
 }
 
 impl Engine {
@@ -54,14 +48,19 @@ impl Engine {
         if folder.is_file() {
             return Err(Error::file(&folder, "this is a file, and an archive is kept in a folder"));
         }
-        let index = PassageIndex::new(&folder);
+        let index: Box<dyn Index> = match &options.opensearch {
+            Some(cluster) => Box::new(OpenSearchIndex::new(cluster)?),
+            None => Box::new(EmbeddedIndex::new(&folder)),
+        };
         Ok(Self {
             folder,
             options,
             archive: Lazy::new(),
             index,
             runtime: Lazy::new(),
-            model: Lazy::new(),
+            models: Lazy::new(),
+            ranker: Lazy::new(),
+            classifier: Lazy::new(),
             temporary: None,
         })
     }
@@ -69,59 +68,28 @@ impl Engine {
     /// An engine whose archive is deleted when it is dropped.
     pub fn temporary(options: Options) -> Result<Self> {
         let folder = TempDir::with_prefix("porsa-").map_err(|cause| Error::file(&std::env::temp_dir(), cause))?;
-        let mut engine = Self::open(&folder, options)?;
+        let mut engine = Self::open(&folder, Options { opensearch: None, ..options })?;
         engine.temporary = Some(folder);
         Ok(engine)
     }
 
-    /// Stores articles, which are searchable when it returns.
-    pub fn add(&self, articles: impl IntoIterator<Item = Article>) -> Result<Changes> {
-        let (mut writer, fetched) = (self.archive()?.writer(), Date::now());
-        for article in articles {
-            writer.add(History { current: Revision { article, fetched }, earlier: Vec::new() })?;
-        }
-        let changes = writer.finish()?;
-        self.index.catch_up(self.archive()?, &|_, _| {})?;
-        Ok(changes)
-    }
-
-    /// Adds JSON Lines files, or folders of them. Bad lines and files go to `listener`, and the rest is kept.
-    pub fn import(&self, paths: &[PathBuf], listener: &dyn Fn(ImportEvent)) -> Result<ImportReport> {
-        let report = import_files(self.archive()?, paths, listener)?;
-        self.index.catch_up(self.archive()?, &|done, total| listener(ImportEvent::Indexed { done, total }))?;
-        Ok(report)
-    }
-
-    /// Brings the index up to the archive, or builds it anew. `progress` hears how many changes
-    /// are done, of how many.
-    pub fn index(&self, rebuild: bool, progress: &dyn Fn(u64, u64)) -> Result<()> {
-        let archive = self.stored()?.ok_or_else(|| Error::EmptyArchive(self.folder.clone()))?;
-        Ok(if rebuild { self.index.rebuild(archive, progress) } else { self.index.catch_up(archive, progress) }?)
-    }
-
-    pub fn status(&self) -> Result<Status> {
-        let mut status = Status { folder: self.folder.display().to_string(), ..Status::default() };
-        if let Some(archive) = self.stored()? {
-            status.articles = archive.article_count()?;
-            status.earlier_revisions = archive.revision_count()?.saturating_sub(status.articles);
-            status.crawls = archive.last_crawls()?.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
-            status.passages = self.index.passage_count(archive)?;
-        }
-        Ok(status)
-    }
-
-    pub fn article(&self, id: &str) -> Result<Option<History>> {
-        self.stored()?.map_or(Ok(None), |archive| Ok(archive.history(id)?))
-    }
-
-    /// Every article, in the order in which they arrived.
-    pub fn articles(&self) -> Result<impl Iterator<Item = Result<History>>> {
-        Ok(self.stored()?.into_iter().flat_map(Archive::histories).map(|history| Ok(history?)))
+    /// The same archive with another model: a folder of porsa's own, or else a published reader.
+    pub fn with_reader(&self, name: &str) -> Result<Self> {
+        let options = match Path::new(name) {
+            folder if folder.join(porsa_models::ADAPTER_FILE).exists() => {
+                Options { model: Some(folder.into()), reader: None, ..self.options.clone() }
+            }
+            _ => Options { reader: Some(name.into()), ..self.options.clone() },
+        };
+        Self::open(&self.folder, options)
     }
 
     /// Passages by their words alone, best first. Words in quotes must stand together.
-    pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
-        self.find(query, query.k.unwrap_or(DEFAULT_HITS), true)
+    pub fn search(&self, query: &Query) -> Result<Found> {
+        query.check()?;
+        let search = self.search_for(&query.question)?.with_phrases_of(&query.question);
+        let found = search.ranked(&query.filter, query.k.unwrap_or(DEFAULT_HITS))?;
+        if found.hits.is_empty() { self.check_not_empty().map(|()| found) } else { Ok(found) }
     }
 
     pub fn ask(&self, query: &Query) -> Result<Reply> {
@@ -131,7 +99,7 @@ impl Engine {
     /// Answers several questions in one batch, which is quicker on a GPU. A question that cannot
     /// be asked fails alone.
     pub fn ask_all(&self, queries: &[&Query]) -> Result<Vec<Result<Reply>>> {
-        self.filled()?;
+        self.check_not_empty()?;
         let effort = self.default_effort()?;
         let mut replies = self.reply_to(
             queries.iter().map(|query| Retrieved::from_archive(self, query, query.effort.unwrap_or(effort))),
@@ -146,14 +114,8 @@ impl Engine {
 
     /// How many articles the query's date filter leaves out for having no date, if it has one.
     pub fn undated_left_out(&self, query: &Query) -> Result<Option<u64>> {
-        Ok(query
-            .filter
-            .from
-            .or(query.filter.to)
-            .map(|_| self.filled())
-            .transpose()?
-            .map(Archive::undated_count)
-            .transpose()?)
+        let is_filtered = query.filter.from.or(query.filter.to).is_some();
+        Ok(if is_filtered { Some(self.index.undated_count(self.local()?)?) } else { None })
     }
 
     /// Answers from one given text.
@@ -182,12 +144,13 @@ impl Engine {
 
     /// Fails with [`Error::EmptyArchive`] if there is nothing to search.
     pub fn check_not_empty(&self) -> Result<()> {
-        self.filled().map(drop)
+        let passages = self.index.count(self.local()?, &[])?.passages;
+        if passages > 0 { Ok(()) } else { Err(Error::EmptyArchive(self.folder.clone())) }
     }
 
-    /// Loads the model now and not at the first question. Says whether it is calibrated.
-    pub fn load_model(&self) -> Result<bool> {
-        Ok(self.answerer()?.calibration.is_fitted())
+    /// Loads the model now and not at the first question.
+    pub fn load_model(&self) -> Result<()> {
+        self.models().map(drop)
     }
 
     /// Writes the model to a folder that [`Options::model`] can name on a machine with no network.
@@ -200,7 +163,11 @@ impl Engine {
     }
 
     pub(crate) fn model_files(&self) -> Result<ModelFiles> {
-        Ok(ModelFiles::open(self.options.model.as_deref())?)
+        own_files(&self.options)
+    }
+
+    pub(crate) fn classifier(&self) -> Result<&Classifier> {
+        self.classifier.get(|| Classifier::open(self.options.model.as_deref()))
     }
 
     pub(crate) fn runtime(&self) -> Result<&Runtime> {
@@ -208,33 +175,43 @@ impl Engine {
     }
 
     pub(crate) fn answerer(&self) -> Result<Answerer<'_>> {
-        let (model, calibration) = self.model.get(|| {
-            let files = self.model_files()?;
+        Ok(self.models()?.answerer())
+    }
+
+    pub(crate) fn models(&self) -> Result<&Models> {
+        self.models.get(|| {
             let runtime = self.runtime()?;
-            Ok((on_own_threads(|| files.load(runtime))??, Calibration::of(&files)?))
-        })?;
-        Ok(Answerer { model, calibration })
+            on_own_threads(|| Models::load(&self.options, runtime))?
+        })
     }
 
     pub(crate) fn default_effort(&self) -> Result<Effort> {
         Ok(if self.runtime()?.is_gpu() { Effort::Best } else { Effort::Balanced })
     }
 
-    pub(crate) fn find(&self, query: &Query, limit: usize, has_phrases: bool) -> Result<Vec<Hit>> {
-        query.check()?;
-        Ok(self
-            .index
-            .search(self.filled()?, &Search { text: &query.question, has_phrases, filter: &query.filter, limit })?)
+    /// A search for the words of `text`, which may be run with several filters.
+    pub(crate) fn search_for(&self, text: &str) -> Result<Search<'_>> {
+        let ranker = self.ranker.get(|| match self.options.model.as_ref().map(|folder| folder.join(Ranker::FILE)) {
+            Some(path) if path.exists() => serde_json::from_reader(crate::formats::stream::open_text(&path)?)
+                .map_err(|cause| Error::file(&path, cause)),
+            _ => Ok(Ranker::shipped()),
+        })?;
+        self.search_with(ranker, text)
+    }
+
+    pub(crate) fn search_with<'a>(&'a self, ranker: &'a Ranker, text: &str) -> Result<Search<'a>> {
+        Ok(Search::new(&*self.index, self.local()?, ranker, text)?)
     }
 
     fn reply_to<'a>(&self, retrieved: impl Iterator<Item = Result<Retrieved<'a>>>) -> Result<Vec<Result<Reply>>> {
         let mut good = Vec::new();
         let outcomes: Vec<_> = retrieved.map(|outcome| outcome.map(|retrieved| good.push(retrieved))).collect();
-        let mut replies = if good.is_empty() { Vec::new() } else { self.answerer()?.reply(good)? }.into_iter();
+        let mut replies = if good.is_empty() { Vec::new() } else { self.answerer()?.reply(&mut good)? }.into_iter();
         Ok(outcomes.into_iter().filter_map(|outcome| outcome.map(|()| replies.next()).transpose()).collect())
     }
 
-    pub(crate) fn folder(&self) -> &Path {
+    /// The archive's folder.
+    pub fn folder(&self) -> &Path {
         &self.folder
     }
 
@@ -243,15 +220,13 @@ impl Engine {
     }
 
     /// The archive if there is one: looking must not make it.
-    fn stored(&self) -> Result<Option<&Archive>> {
+    pub(crate) fn stored(&self) -> Result<Option<&Archive>> {
         let file = self.folder.join(Archive::FILE);
         file.try_exists().map_err(|cause| Error::file(&file, cause))?.then(|| self.archive()).transpose()
     }
 
-    fn filled(&self) -> Result<&Archive> {
-        match self.stored()? {
-            Some(archive) if self.index.passage_count(archive)? > 0 => Ok(archive),
-            _ => Err(Error::EmptyArchive(self.folder.clone())),
-        }
+    /// The archive that the index reads from. A cluster answers alone.
+    pub(crate) fn local(&self) -> Result<Option<&Archive>> {
+        if self.options.opensearch.is_some() { Ok(None) } else { self.stored() }
     }
 }

@@ -19,22 +19,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod annotating;
 mod answering;
+mod classifying;
 pub mod crawling;
+pub mod dataset;
 mod engine;
 mod error;
 pub mod evaluation;
 pub mod formats;
-mod import;
+mod hits;
+pub mod importing;
+mod keeping;
 mod lazy;
+mod models;
+mod schemas;
+pub mod server;
 pub mod training;
 
 pub use answering::{
     Answer, AskedTime, Candidate, Effort, Evidence, Explanation, Fit, Point, Query, Reply, Step, Timeline,
 };
-pub use engine::{Engine, Options, Status};
+pub use classifying::Classification;
+pub use engine::{Engine, Options};
 pub use error::{Error, Result};
-pub use import::{ImportEvent, ImportReport};
-pub use porsa_index::{Changes, Filter, History, Hit, Revision};
+pub use hits::Hits;
+pub use keeping::Status;
+pub use porsa_index::{Changes, Cluster, Filter, Found, History, Hit, Revision, Selection, Tally};
 pub use porsa_models::{Device, Precision};
+pub use porsa_text::question::{Type, Unquotable};
 pub use porsa_text::{Amount, Article, Date, Period};

@@ -12,7 +12,7 @@ mod stop;
 
 pub use crawl::{Event, Plan, Report, Sink, Stored, crawl};
 pub use error::{Error, Result};
-pub use extract::{Page, extract};
+pub use extract::{Page, extract, extract_saved, text_of_html, unescape};
 pub use profile::Profiles;
 pub use site::Site;
 pub use stop::Stop;

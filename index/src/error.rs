@@ -13,6 +13,8 @@ pub enum Error {
     Archive(rusqlite::Error),
     #[error("the index failed: {0}; `porsa index --rebuild` builds it anew from the archive")]
     Index(tantivy::TantivyError),
+    #[error("OpenSearch at {cluster}: {reason}")]
+    Cluster { cluster: String, reason: String },
 }
 
 impl Error {

@@ -1,4 +1,4 @@
-//! What porsa trains: a low-rank change to each linear map, and a change to each bias and norm.
+//! What porsa trains: a change to each linear map, of low or full rank, and to each bias and norm.
 
 use std::ops::Range;
 use std::path::Path;
@@ -18,7 +18,8 @@ pub const RANKS: std::ops::RangeInclusive<usize> = 1..=256;
 #[derive(Clone)]
 pub struct Adapter {
     pub values: Vec<f32>,
-    pub rank: usize,
+    /// `None` for full rank.
+    rank: Option<usize>,
     pub linears: Vec<LinearChange>,
     /// The changes to each norm's gain and bias.
     pub norms: Vec<[Range<usize>; 2]>,
@@ -26,25 +27,30 @@ pub struct Adapter {
     pub tensors: Vec<(String, Vec<usize>, Range<usize>)>,
 }
 
-/// A map's output gains `input × down × up + bias`.
+/// A map's output gains `input × down × up + bias`. At full rank there is no `up`.
 #[derive(Clone)]
 pub struct LinearChange {
     pub down: Range<usize>,
-    pub up: Range<usize>,
+    pub up: Option<Range<usize>>,
     pub bias: Range<usize>,
 }
 
 impl Adapter {
+    /// Training this is training every weight.
+    pub fn of_full_rank(layout: &Layout) -> Self {
+        Self::zeros(layout, None)
+    }
+
     /// An adapter that changes none of the base's maps yet, since their `up` is zero.
     pub fn new(layout: &Layout, rank: usize, random: &mut impl Rng) -> Self {
-        let mut adapter = Self::zeros(layout, rank);
+        let mut adapter = Self::zeros(layout, Some(rank));
         for (change, shape) in adapter.linears.iter().zip(&layout.linears) {
             let bound = (shape.inputs as f32).sqrt().recip();
             adapter.values[change.down.clone()].fill_with(|| random.random_range(-bound..bound));
             // From zero, a new head's outputs would share one direction, and spans would end where they start.
-            if shape.parts.is_empty() {
+            if let Some(up) = change.up.clone().filter(|_| shape.parts.is_empty()) {
                 let bound = (rank as f32).sqrt().recip();
-                adapter.values[change.up.clone()].fill_with(|| random.random_range(-bound..bound));
+                adapter.values[up].fill_with(|| random.random_range(-bound..bound));
             }
         }
         adapter
@@ -55,7 +61,7 @@ impl Adapter {
         if !RANKS.contains(&rank) {
             return Err(Error::bad_model(file.path(), format!("its rank is {rank}")));
         }
-        let mut adapter = Self::zeros(layout, rank);
+        let mut adapter = Self::zeros(layout, Some(rank));
         for (name, _, place) in &adapter.tensors {
             let halves = file.whole::<f16>(name, place.len())?;
             adapter.values[place.clone()].iter_mut().zip(halves).for_each(|(value, half)| *value = half.into());
@@ -68,7 +74,7 @@ impl Adapter {
 
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut file = TensorWriter::default();
-        file.note("rank", self.rank);
+        file.note("rank", self.rank.unwrap_or(0));
         for (name, shape, place) in &self.tensors {
             let halves: Vec<_> = self.values[place.clone()].iter().map(|value| f16::from_f32(*value)).collect();
             file.add(name, shape, &halves);
@@ -80,7 +86,10 @@ impl Adapter {
     pub fn merge(&self, mut base: Weights) -> Weights {
         base.linears.par_iter_mut().zip(&self.linears).for_each(|(linear, change)| {
             let (down, inputs) = (crate::kernels::transpose(self.down(change)), linear.matrix.width);
-            add_product(&mut linear.matrix, inputs, self.up(change).transposed(), down.view());
+            match self.up(change) {
+                Some(up) => add_product(&mut linear.matrix, inputs, up.transposed(), down.view()),
+                None => add(&mut linear.matrix, &down),
+            }
             add(&mut linear.bias, &self.values[change.bias.clone()]);
         });
         base.norms = self.change_norms(&base.norms);
@@ -97,14 +106,18 @@ impl Adapter {
     }
 
     pub fn down(&self, change: &LinearChange) -> View<'_> {
-        View::new(&self.values[change.down.clone()], self.rank)
+        View::new(&self.values[change.down.clone()], self.rank(change))
     }
 
-    pub fn up(&self, change: &LinearChange) -> View<'_> {
-        View::new(&self.values[change.up.clone()], change.bias.len())
+    pub fn rank(&self, change: &LinearChange) -> usize {
+        self.rank.unwrap_or(change.bias.len())
     }
 
-    fn zeros(layout: &Layout, rank: usize) -> Self {
+    pub fn up(&self, change: &LinearChange) -> Option<View<'_>> {
+        Some(View::new(&self.values[change.up.clone()?], change.bias.len()))
+    }
+
+    fn zeros(layout: &Layout, rank: Option<usize>) -> Self {
         let (mut tensors, mut size) = (Vec::new(), 0);
         let mut place = |name: &str, part: &str, shape: &[usize]| {
             let range = size..size + shape.iter().product::<usize>();
@@ -112,13 +125,19 @@ impl Adapter {
             tensors.push((format!("{name}.{part}"), shape.to_vec(), range.clone()));
             range
         };
-        let width = layout.config.hidden_size;
-        let norms =
-            layout.norms.iter().map(|name| ["weight", "bias"].map(|part| place(name, part, &[width]))).collect();
-        let linears = layout.linears.iter().map(|shape| LinearChange {
-            down: place(&shape.name, "down", &[shape.inputs, rank]),
-            up: place(&shape.name, "up", &[rank, shape.outputs]),
-            bias: place(&shape.name, "bias", &[shape.outputs]),
+        let norms = layout
+            .norms
+            .iter()
+            .map(|(name, width)| ["weight", "bias"].map(|part| place(name, part, &[*width])))
+            .collect();
+        let linears = layout.linears.iter().map(|shape| {
+            // An adapter's file names a layer's maps by their blocks.
+            let name = shape.name.strip_suffix(".dense").filter(|_| !shape.is_head).unwrap_or(&shape.name);
+            LinearChange {
+                down: place(name, "down", &[shape.inputs, rank.unwrap_or(shape.outputs)]),
+                up: rank.map(|rank| place(name, "up", &[rank, shape.outputs])),
+                bias: place(name, "bias", &[shape.outputs]),
+            }
         });
         let linears = linears.collect();
         Self { values: vec![0.0; size], rank, linears, norms, tensors }

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod cpu;
+mod deberta;
 mod encoder;
 mod error;
 mod kernels;
@@ -16,4 +17,4 @@ pub mod train;
 pub use error::{Error, Result};
 pub use reading::{Model, Reading, Span, Task};
 pub use runtime::{Device, Precision, Runtime};
-pub use store::{CALIBRATION_FILE, ModelFiles, write_whole};
+pub use store::{ADAPTER_FILE, CALIBRATION_FILE, ModelFiles, Published, Role, cache_folder, write_whole};

@@ -59,15 +59,28 @@ impl Runtime {
         matches!(&self.0, Backend::Tensors(device, _) if device.is_cuda())
     }
 
+    pub(crate) fn device(&self) -> candle_core::Device {
+        if let Backend::Tensors(device, _) = &self.0 { device.clone() } else { candle_core::Device::Cpu }
+    }
+
+    fn backend_for(&self, weights: &Weights) -> Backend {
+        match self.0 {
+            Backend::Kernels(_) if !weights.layout.config.suits_kernels() => {
+                Backend::Tensors(self.device(), DType::F32)
+            }
+            _ => self.0.clone(),
+        }
+    }
+
     pub(crate) fn encoder(&self, weights: &Weights) -> Result<Box<dyn Encoder>> {
-        Ok(match &self.0 {
+        Ok(match &self.backend_for(weights) {
             Backend::Kernels(int8) => Box::new(Projection::all(weights, *int8)),
             Backend::Tensors(device, dtype) => Box::new(TensorEncoder::new(weights, device, *dtype)?),
         })
     }
 
     pub(crate) fn learner(&self, base: &Weights) -> Result<Box<dyn Learner>> {
-        Ok(match &self.0 {
+        Ok(match &self.backend_for(base) {
             Backend::Kernels(int8) => Box::new(CpuLearner::new(base, *int8)),
             Backend::Tensors(device, dtype) => Box::new(TensorLearner::new(TensorEncoder::new(base, device, *dtype)?)),
         })

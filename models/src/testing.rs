@@ -11,13 +11,14 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::Runtime;
 use crate::adapter::Adapter;
-use crate::encoder::{Layout, Weights};
+use crate::encoder::{Config, Heads, Layout, Weights};
 use crate::kernels::Int8Kernel;
-use crate::reading::Token;
+use crate::reading::{Form, Style, Token};
 use crate::runtime::Backend;
+use crate::store::TensorFile;
 
 pub const TINY_CONFIG: &str = r#"{
-    "hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 2, "num_hidden_layers": 2,
+    "model_type": "xlm-roberta", "hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 2, "num_hidden_layers": 2,
     "layer_norm_eps": 1e-5, "pad_token_id": 1, "vocab_size": 100, "max_position_embeddings": 80, "type_vocab_size": 1,
     "hidden_act": "gelu", "position_embedding_type": "absolute", "attention_probs_dropout_prob": 0, "hidden_dropout_prob": 0
 }"#;
@@ -57,7 +58,8 @@ pub fn tiny_weights(path: &Path) -> Weights {
         (name, values.affine(0.2, if name.ends_with("LayerNorm.weight") { 1.0 } else { 0.0 }).unwrap())
     });
     candle_core::safetensors::save(&tensors.collect::<HashMap<_, _>>(), path).unwrap();
-    Weights::load(path, serde_json::from_str(TINY_CONFIG).unwrap()).unwrap()
+    let layout = Layout::new(Config::parse(TINY_CONFIG.as_bytes()).unwrap(), Heads { relevance: true, span: false });
+    Weights::load(TensorFile::open(path).unwrap(), layout, 2).unwrap()
 }
 
 /// An adapter in which no tensor is zero.
@@ -73,14 +75,14 @@ pub fn random_values(seed: u64, count: usize) -> Vec<f32> {
     (0..count).map(|_| random.random_range(-1.0..1.0)).collect()
 }
 
+pub fn form(style: Style) -> Form {
+    Form::new(style, |name| ["<s>", "", "</s>"].iter().position(|known| *known == name).map(|id| id as u32)).unwrap()
+}
+
 /// One-byte words.
 pub fn tokens(count: usize) -> Vec<Token> {
-    let token = |at: usize| Token {
-        id: (5 + (at * 7 + count) % 90) as u32,
-        range: at..at + 1,
-        starts_word: true,
-        ends_word: true,
-    };
+    let token =
+        |at: usize| Token { id: (5 + (at * 7 + count) % 90) as u32, range: at..at + 1, may_start: true, may_end: true };
     (0..count).map(token).collect()
 }
 

@@ -1,13 +1,12 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use porsa_index::Hit;
-use porsa_models::{Model, Reading, Task};
-use porsa_text::{Period, terms};
+use porsa_models::{Model, Reading};
+use porsa_text::Period;
+use porsa_text::question::{Unquotable, unquotable};
 
-use super::evidence::find;
 use super::merge::{Group, merge};
-use super::{Answer, Calibration, Candidate, Chosen, Evidence, Explanation, Fit, Reply, Retrieved};
+use super::{Answer, Calibration, Candidate, Evidence, Explanation, Fit, Reply, Retrieved};
 use crate::Result;
 
 const DEFAULT_ANSWERS: usize = 3;
@@ -19,17 +18,16 @@ const DISPUTING_MARGIN: f32 = 4.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Answerer<'a> {
     pub model: &'a Model,
+    /// `None` if `model` reranks too.
+    pub reranker: Option<&'a Model>,
     pub calibration: &'a Calibration,
 }
 
 impl Answerer<'_> {
     /// Every question of a batch waits for all of it, so each one's `took_ms` is the batch's.
-    pub fn reply(self, mut batch: Vec<Retrieved>) -> Result<Vec<Reply>> {
+    pub fn reply(self, batch: &mut [Retrieved]) -> Result<Vec<Reply>> {
         let start = Instant::now();
-        let mut readings = self.read(&batch)?;
-        for (retrieved, readings) in batch.iter_mut().zip(&mut readings) {
-            self.read_dissenting_copies(retrieved, readings)?;
-        }
+        let readings = self.read(batch)?;
         let read = start.elapsed();
         let mut replies: Vec<_> =
             batch.iter().zip(&readings).map(|(retrieved, readings)| self.compose(retrieved, readings)).collect();
@@ -42,43 +40,17 @@ impl Answerer<'_> {
         Ok(replies)
     }
 
-    pub fn read(self, batch: &[Retrieved]) -> Result<Vec<Vec<Reading>>> {
-        let passages: Vec<Vec<_>> = batch
-            .iter()
-            .map(|retrieved| retrieved.passages.iter().map(|chosen| chosen.hit.passage()).collect())
-            .collect();
-        let tasks =
-            batch.iter().zip(&passages).map(|(retrieved, passages)| Task { question: retrieved.question(), passages });
-        Ok(self.model.read(&tasks.collect::<Vec<_>>())?)
-    }
-
-    /// A copy that lacks its original's answer was changed just where it matters, so it is read after all.
-    fn read_dissenting_copies(self, retrieved: &mut Retrieved, readings: &mut Vec<Reading>) -> Result<()> {
-        let mut dissenting = Vec::new();
-        for (passage, reading) in retrieved.passages.iter_mut().zip(&*readings) {
-            if let Some(best) = reading.spans.first().filter(|best| best.relevance > 0.0) {
-                let quote = &passage.hit.text()[best.range.clone()];
-                dissenting.extend(passage.copies.extract_if(.., |copy| find(copy.text(), quote).is_none()));
-            }
-        }
-        if !dissenting.is_empty() {
-            let passages: Vec<_> = dissenting.iter().map(Hit::passage).collect();
-            readings.extend(
-                self.model.read(&[Task { question: retrieved.question(), passages: &passages }])?.into_iter().flatten(),
-            );
-            retrieved.passages.extend(dissenting.into_iter().map(|hit| Chosen::new(hit, retrieved.time.as_ref())));
-        }
-        Ok(())
-    }
-
     fn compose(self, retrieved: &Retrieved, readings: &[Reading]) -> Reply {
         let Retrieved { query, effort, time, passages, .. } = retrieved;
         let groups = merge(passages, readings, query.k.unwrap_or(DEFAULT_ANSWERS));
         let is_firm = time.as_ref().is_some_and(|time| time.is_firm);
         let is_stale =
             is_firm && groups.first().is_none_or(|best| matches!(best.features.fit, Some(Fit::Undated | Fit::Other)));
-        let answered = !is_stale && groups.first().is_some_and(|best| self.calibration.judge(*effort, best.features).1);
-        let mut ceiling = 1.0f32;
+        let unquotable = unquotable(&query.question).filter(|why| effort.is_some() || *why == Unquotable::YesOrNo);
+        let answered = !is_stale
+            && unquotable.is_none()
+            && groups.first().is_some_and(|best| self.calibration.judge(*effort, best.features).1);
+        let mut ceiling: f32 = if unquotable.is_some() { 0.0 } else { 1.0 };
         let answers = groups.iter().map(|group| {
             ceiling = ceiling.min(self.calibration.judge(*effort, group.features).0);
             let (passage, best) = (&passages[group.spans[0].0].hit, &group.spans[0].1);
@@ -89,7 +61,8 @@ impl Answerer<'_> {
                 .collect();
             Answer {
                 text: passage.text()[best.range.clone()].to_owned(),
-                confidence: ceiling,
+                confidence: self.calibration.curve(*effort).map(|_| ceiling),
+                score: ceiling,
                 amount: group.meaning.amount.clone(),
                 date: group.meaning.date,
                 age_days: passages[group.spans[0].0].distance.filter(|_| group.features.fit == Some(Fit::Within)),
@@ -107,6 +80,8 @@ impl Answerer<'_> {
             question: query.question.clone(),
             answered,
             took_ms: 0.0,
+            partial: retrieved.is_partial,
+            unquotable,
             time_covered: is_firm.then_some(!is_stale),
             time: time.clone(),
             undated_left_out: None,
@@ -146,7 +121,7 @@ fn explain(retrieved: &Retrieved, readings: &[Reading]) -> Explanation {
         span_score: reading.spans.first().map(|span| span.score),
     });
     Explanation {
-        terms: terms::of_question(retrieved.question()),
+        terms: retrieved.terms.clone(),
         retrieve_ms: milliseconds(retrieved.took),
         tokens: readings.iter().map(|reading| reading.tokens).sum(),
         candidates: candidates.collect(),

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use porsa_models::{CALIBRATION_FILE, ModelFiles};
+use porsa_models::CALIBRATION_FILE;
 use serde::{Deserialize, Serialize};
 
 use crate::{Effort, Error, Fit, Result};
@@ -19,10 +19,10 @@ pub(crate) struct Features {
 }
 
 /// Turns features into probabilities, for one adapter.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Calibration {
-    /// The adapter's SHA-256.
+    /// The adapter's SHA-256, or a digest of a reranker and a reader.
     pub adapter: String,
     pub read: Option<Curve>,
     pub ask: BTreeMap<Effort, Curve>,
@@ -53,24 +53,20 @@ impl Features {
 
 impl Calibration {
     /// A calibration that was fitted for another adapter is not used.
-    pub fn of(files: &ModelFiles) -> Result<Self> {
-        let stored: Self = serde_json::from_str(files.calibration().unwrap_or("{}"))
+    pub fn parse(json: Option<&str>, digest: &str) -> Result<Self> {
+        let stored: Self = serde_json::from_str(json.unwrap_or("{}"))
             .map_err(|cause| Error::file(Path::new(CALIBRATION_FILE), cause))?;
-        Ok(if stored.adapter == files.digest() {
-            stored
-        } else {
-            Self { adapter: files.digest().to_owned(), ..Self::default() }
-        })
+        Ok(if stored.adapter == digest { stored } else { Self { adapter: digest.to_owned(), ..Self::default() } })
     }
 
-    pub fn is_fitted(&self) -> bool {
-        self.read.is_some() && Effort::ALL.iter().all(|effort| self.ask.contains_key(effort))
+    /// `effort` is `None` for `read`.
+    pub fn curve(&self, effort: Option<Effort>) -> Option<&Curve> {
+        effort.map_or(self.read.as_ref(), |effort| self.ask.get(&effort))
     }
 
-    /// The confidence, and whether it is enough to answer. `effort` is `None` for `read`. With no
-    /// fitted curve it is the model's own probability.
+    /// The confidence, and whether it is enough to answer. With no fitted curve it is the model's own score.
     pub fn judge(&self, effort: Option<Effort>, features: Features) -> (f32, bool) {
-        let curve = effort.map_or(self.read.as_ref(), |effort| self.ask.get(&effort));
+        let curve = self.curve(effort);
         let own = (features.share * features.probability).min(1.0);
         let (confidence, threshold) = curve.map_or((own, 0.5), |curve| (curve.confidence(features), curve.threshold));
         (confidence, confidence >= threshold)

@@ -3,10 +3,11 @@ use std::ops::Range;
 use porsa_index::Hit;
 use porsa_text::{Date, fold, sentence, span, speaker};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::{Chosen, Fit};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The article's id.
@@ -14,6 +15,7 @@ pub struct Evidence {
     pub title: String,
     pub url: String,
     pub source: String,
+    #[schema(value_type = Option<String>)]
     pub published: Option<Date>,
     pub passage: String,
     /// Where the span is in `passage`, in Unicode code points.

@@ -1,5 +1,6 @@
 use porsa_text::publisher;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::{Error, Filter, Result};
 
@@ -7,6 +8,7 @@ use crate::{Error, Filter, Result};
 const LONGEST_QUESTION: usize = 4000;
 const LONGEST_CONTEXT: usize = 2_000_000;
 const LARGEST_K: usize = 1000;
+const MOST_SOURCES: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -20,7 +22,7 @@ pub struct Query {
 }
 
 /// The trade between time and accuracy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Effort {
     Fast,
@@ -34,34 +36,60 @@ impl Query {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let Filter { from, to, sources, .. } = &self.filter;
         let problem = if !self.question.contains(char::is_alphanumeric) {
             "the question is empty; write it in words, such as \"قیمت سکه چقدر شد؟\"".into()
         } else if self.question.chars().count() > LONGEST_QUESTION {
             format!("the question is over {LONGEST_QUESTION} characters")
         } else if self.k.is_some_and(|k| !(1..=LARGEST_K).contains(&k)) {
             format!("k must be from 1 to {LARGEST_K}")
-        } else if let Some((from, to)) = from.zip(*to).filter(|(from, to)| from.days().start() > to.days().end()) {
-            format!("`from` ({from}) is after `to` ({to})")
-        } else if let Some(source) = sources.iter().find(|source| publisher(source).is_none()) {
-            format!("the source {source:?} names no publisher")
         } else {
-            return Ok(());
+            return check_filter(&self.filter);
         };
         Err(Error::Invalid(problem))
     }
 }
 
+pub(crate) fn check_filter(Filter { from, to, sources, .. }: &Filter) -> Result<()> {
+    let problem = if let Some((from, to)) = from.zip(*to).filter(|(from, to)| from.days().start() > to.days().end()) {
+        format!("`from` ({from}) is after `to` ({to})")
+    } else if sources.len() > MOST_SOURCES {
+        format!("there are over {MOST_SOURCES} sources")
+    } else if let Some(source) = sources.iter().find(|source| publisher(source).is_none()) {
+        format!("the source {source:?} names no publisher")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Invalid(problem))
+}
+
 impl Effort {
     pub(crate) const ALL: [Self; 3] = [Self::Fast, Self::Balanced, Self::Best];
 
-    /// How many passages the model reads.
-    pub(crate) fn passages(self) -> usize {
+    /// The fewest passages that are read for «الان» and its like.
+    pub(crate) const FOR_THE_LATEST: usize = 12;
+
+    /// How many passages have been read after each round.
+    pub(crate) fn rounds(self) -> &'static [usize] {
         match self {
-            Self::Fast => 4,
-            Self::Balanced => 12,
-            Self::Best => 32,
+            Self::Fast => &[2, 4, 6],
+            Self::Balanced => &[4, 6, 8, 12, 16, 20],
+            Self::Best => &[8, 16, 24, 32, 48],
         }
+    }
+
+    /// Reading stops once the odds on the unread passages are below this.
+    pub(crate) fn doubt(self) -> f64 {
+        [0.1, 0.03, 0.0][self as usize]
+    }
+
+    /// The most passages that are read.
+    pub(crate) fn passages(self) -> usize {
+        self.rounds()[self.rounds().len() - 1]
+    }
+
+    /// How many passages a timeline reads for each period.
+    pub(crate) fn for_each_period(self) -> usize {
+        [4, 12, 32][self as usize]
     }
 }
 

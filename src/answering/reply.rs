@@ -1,15 +1,24 @@
+use porsa_text::question::Unquotable;
 use porsa_text::{Amount, Period};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::{AskedTime, Evidence};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Reply {
     pub question: String,
     /// Whether the first answer is sure enough to stand behind. If not, `answers` are only guesses.
     pub answered: bool,
     pub took_ms: f64,
+    /// Whether some of the archive could not be searched.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
+    /// `yes_or_no` or `across_articles` if no quotation can be the answer. `answers` then only lead to evidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub unquotable: Option<Unquotable>,
     /// How a date in the question was understood.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<AskedTime>,
@@ -26,17 +35,21 @@ pub struct Reply {
 }
 
 /// The spans that say the same thing.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Answer {
     /// As the best evidence has it.
     pub text: String,
-    /// The probability that it is right.
-    pub confidence: f32,
+    /// The probability that it is right; null until the model has been calibrated.
+    pub confidence: Option<f32>,
+    /// From 0 to 1: the confidence if there is one, and else the model's own score, which is no probability.
+    pub score: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<crate::schemas::Amount>)]
     pub amount: Option<Amount>,
     /// If it is a date such as «دیروز»: that date, worked out from its article's.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<crate::schemas::Period>)]
     pub date: Option<Period>,
     /// If the question asks for the latest: how many days old its article is.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +63,7 @@ pub struct Answer {
 }
 
 /// What each stage found, and how long it took.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The terms that were searched for.
@@ -63,7 +76,7 @@ pub struct Explanation {
     pub candidates: Vec<Candidate>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Candidate {
     pub article: String,

@@ -1,10 +1,11 @@
 //! Chooses the passages to read for a question.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use porsa_index::Hit;
+use porsa_index::{Filter, Found, Hit, Search};
+use porsa_models::Reading;
 use porsa_text::{Article, Date, Period};
 
 use super::copies::Fingerprint;
@@ -20,12 +21,18 @@ const PER_DISTANCE: f32 = 0.07;
 const OUTSIDE: f32 = 0.25;
 
 /// A question with the passages to read for it.
+#[derive(Clone)]
 pub(crate) struct Retrieved<'a> {
     pub query: &'a Query,
     /// `None` if the passage was given and not searched for.
     pub effort: Option<Effort>,
     pub time: Option<AskedTime>,
     pub passages: Vec<Chosen>,
+    /// Whether they are in the ranker's order, so that reading may stop early.
+    pub is_ranked: bool,
+    /// What was searched for.
+    pub terms: Vec<String>,
+    pub is_partial: bool,
     pub took: Duration,
 }
 
@@ -39,6 +46,8 @@ pub(crate) struct Chosen {
     pub penalty: f32,
     /// In days from the time asked for, if nearer passages should win.
     pub distance: Option<i64>,
+    /// Clones share it, so that calibrating reads a passage once for all efforts.
+    pub reading: Arc<OnceLock<Reading>>,
 }
 
 impl Chosen {
@@ -51,6 +60,7 @@ impl Chosen {
             copies: Vec::new(),
             fit,
             penalty,
+            reading: Arc::default(),
         }
     }
 }
@@ -59,24 +69,46 @@ impl<'a> Retrieved<'a> {
     pub fn from_context(query: &'a Query, context: &str) -> Self {
         let article = Arc::new(Article { body: context.to_owned(), ..Article::default() });
         let hit = Hit { article, range: 0..context.len(), score: 0.0 };
-        let passages = vec![Chosen::new(hit, None)];
-        Self { query, effort: None, time: None, passages, took: Duration::ZERO }
+        Self::given(query, None, vec![Chosen::new(hit, None)])
+    }
+
+    pub fn given(query: &'a Query, effort: Option<Effort>, passages: Vec<Chosen>) -> Self {
+        Self {
+            query,
+            effort,
+            time: None,
+            passages,
+            is_ranked: false,
+            terms: Vec::new(),
+            is_partial: false,
+            took: Duration::ZERO,
+        }
     }
 
     pub fn from_archive(engine: &Engine, query: &'a Query, effort: Effort) -> Result<Self> {
         let (start, count) = (Instant::now(), effort.passages());
         query.check()?;
         let time = AskedTime::of(&query.question, query.filter.today);
-        let mut passages = Vec::new();
+        let search = engine.search_for(time.as_ref().map_or(&query.question, |time| &time.reworded))?;
+        let (mut passages, mut is_partial) = (Vec::new(), false);
         for limit in DEPTHS.map(|depth| depth * count) {
-            let hits = candidates(engine, query, time.as_ref(), limit)?;
-            let has_more = hits.len() >= limit;
-            passages = choose(hits, time.as_ref(), count);
+            let found = candidates(engine, &search, query, time.as_ref(), limit)?;
+            let has_more = found.hits.len() >= limit;
+            (passages, is_partial) = (choose(found.hits, time.as_ref(), count), found.is_partial);
             if passages.len() == count || !has_more {
                 break;
             }
         }
-        Ok(Self { query, effort: Some(effort), time, passages, took: start.elapsed() })
+        Ok(Self {
+            query,
+            effort: Some(effort),
+            time,
+            passages,
+            is_ranked: true,
+            terms: search.terms(),
+            is_partial,
+            took: start.elapsed(),
+        })
     }
 
     /// What the model is asked.
@@ -87,36 +119,38 @@ impl<'a> Retrieved<'a> {
 
 /// A date in the question is a preference: two places in three go to passages of that time, and
 /// the rest to those of any, which may be looking back on it.
-fn candidates(engine: &Engine, query: &Query, time: Option<&AskedTime>, limit: usize) -> Result<Vec<Hit>> {
-    let question = time.map_or(&query.question, |time| &time.reworded).clone();
-    let mut any_time = engine.find(&Query { question, ..query.clone() }, limit, false)?.into_iter();
-    let mut hits = Vec::new();
+fn candidates(
+    engine: &Engine,
+    search: &Search,
+    query: &Query,
+    time: Option<&AskedTime>,
+    limit: usize,
+) -> Result<Found> {
+    let Found { hits, mut is_partial } = search.ranked(&query.filter, limit)?;
+    let (mut any_time, mut hits) = (hits.into_iter().peekable(), Vec::new());
     if let Some(time) = time.filter(|time| time.topic.contains(char::is_alphanumeric)) {
-        for timely in timely(engine, query, time, limit)?.chunks(if time.is_firm { 2 } else { 1 }) {
-            hits.extend(timely.iter().cloned().chain(any_time.next()));
+        let (timely, mut score) = (timely(&engine.search_for(&time.topic)?, &query.filter, time, limit)?, 0.0);
+        is_partial |= timely.is_partial;
+        for timely in timely.hits.chunks(if time.is_firm { 2 } else { 1 }) {
+            // They were scored on another scale, and take that of the passage whose place they share.
+            score = any_time.peek().map_or(score, |next| next.score);
+            hits.extend(timely.iter().map(|hit| Hit { score, ..hit.clone() }).chain(any_time.next()));
         }
     }
     hits.extend(any_time);
-    Ok(hits)
+    Ok(Found { hits, is_partial })
 }
 
-/// The passages on the question's topic that were published within `period`, and within its filters.
-pub(crate) fn published_in(
-    engine: &Engine,
-    query: &Query,
-    topic: &str,
-    period: Period,
-    limit: usize,
-) -> Result<Vec<Hit>> {
-    let first = query.filter.from.map_or(period.first, |from| period.first.max(*from.days().start()));
-    let last = query.filter.to.map_or(period.last, |to| period.last.min(*to.days().end()));
-    let mut query = Query { question: topic.into(), ..query.clone() };
-    (query.filter.from, query.filter.to) = (Some(Date::of_day(first)), Some(Date::of_day(last)));
-    if first <= last { engine.find(&query, limit, false) } else { Ok(Vec::new()) }
+/// The passages that were published within `period`, and pass `filter`.
+pub(crate) fn published_in(search: &Search, filter: &Filter, period: Period, limit: usize) -> Result<Found> {
+    let first = filter.from.map_or(period.first, |from| period.first.max(*from.days().start()));
+    let last = filter.to.map_or(period.last, |to| period.last.min(*to.days().end()));
+    let filter = Filter { from: Some(Date::of_day(first)), to: Some(Date::of_day(last)), ..filter.clone() };
+    Ok(if first <= last { search.by_bm25(&filter, limit)? } else { Found::default() })
 }
 
 /// Passages from about the time asked for, by their words and their nearness to it.
-fn timely(engine: &Engine, query: &Query, time: &AskedTime, limit: usize) -> Result<Vec<Hit>> {
+fn timely(topic: &Search, filter: &Filter, time: &AskedTime, limit: usize) -> Result<Found> {
     let (today, reported) = (time.day(), time.reported());
     let periods: Vec<_> = match reported {
         Some(period) => {
@@ -129,9 +163,11 @@ fn timely(engine: &Engine, query: &Query, time: &AskedTime, limit: usize) -> Res
         }
         None => RECENT.iter().map(|days| Period { first: today - days, last: today }).collect(),
     };
-    let mut hits = Vec::new();
+    let (mut hits, mut is_partial) = (Vec::new(), false);
     for period in periods {
-        hits.extend(published_in(engine, query, &time.topic, period, 2 * limit)?);
+        let found = published_in(topic, filter, period, 2 * limit)?;
+        is_partial |= found.is_partial;
+        hits.extend(found.hits);
     }
     let best = hits.iter().map(|hit| hit.score).fold(f32::MIN_POSITIVE, f32::max);
     let promise = |hit: &Hit| {
@@ -141,7 +177,7 @@ fn timely(engine: &Engine, query: &Query, time: &AskedTime, limit: usize) -> Res
         hit.score / best - PER_DISTANCE * distance - if reported.is_some() && gap > 0 { OUTSIDE } else { 0.0 }
     };
     hits.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
-    Ok(hits)
+    Ok(Found { hits, is_partial })
 }
 
 /// The first `count` passages that are not copies of one another.

@@ -15,7 +15,7 @@ const UNRELATED: f64 = 4.0;
 /// Which of these answers, in order of time and each with whether it is sure by itself, to keep:
 /// the sure ones that do not break a steady run, and the plausible ones that go with their neighbours.
 pub fn kept(answers: &[(&Answer, bool)]) -> Vec<bool> {
-    let plausible = answers.iter().enumerate().filter(|(_, (answer, _))| answer.confidence >= PLAUSIBLE);
+    let plausible = answers.iter().enumerate().filter(|(_, (answer, _))| answer.score >= PLAUSIBLE);
     let figures: Vec<_> = plausible.filter_map(|(index, (answer, _))| Some((index, answer.amount.as_ref()?))).collect();
     let mut kept: Vec<_> = answers.iter().map(|(_, is_sure)| *is_sure).collect();
     for (place, (index, amount)) in figures.iter().enumerate() {
@@ -55,7 +55,8 @@ mod tests {
             Answer {
                 amount: Amount::of(&text, ""),
                 text,
-                confidence,
+                confidence: Some(confidence),
+                score: confidence,
                 date: None,
                 age_days: None,
                 sources: 1,
@@ -64,7 +65,7 @@ mod tests {
             }
         };
         let answers: Vec<_> = points.iter().map(answer).collect();
-        let kept = kept(&answers.iter().map(|answer| (answer, answer.confidence > 0.7)).collect::<Vec<_>>());
+        let kept = kept(&answers.iter().map(|answer| (answer, answer.score > 0.7)).collect::<Vec<_>>());
         points.iter().zip(kept).filter(|(_, is_kept)| *is_kept).map(|((value, _), _)| *value).collect()
     }
 

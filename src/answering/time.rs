@@ -6,6 +6,7 @@ use porsa_index::Hit;
 use porsa_text::mention::{Form, Mention, mentions};
 use porsa_text::{Date, Period, fold};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 const LATEST: [&str; 8] = ["الان", "الآن", "فعلی", "کنونی", "اکنون", "حال حاضر", "جدیدترین", "تازه ترین"];
 /// «آخرین» asks for the latest only before these: a team's last match may be years old.
@@ -26,14 +27,16 @@ const FOR_A_DAY: f32 = 1.6;
 const TIPPING: f32 = 0.4;
 
 /// How the question's date was understood.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct AskedTime {
     /// The question's own words.
     pub phrase: String,
     /// `None` for "the latest".
     #[serde(flatten)]
+    #[schema(value_type = Object)]
     pub period: Option<Period>,
+    #[schema(value_type = String)]
     pub today: Date,
     /// If not, the date only tips the choice: its year is a guess, or it may be part of a name.
     #[serde(skip)]
@@ -46,7 +49,7 @@ pub struct AskedTime {
 }
 
 /// How a passage stands to the time asked about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fit {

@@ -1,10 +1,13 @@
 //! The answer to one question, period by period.
 
-use std::time::{Duration, Instant};
+use std::cell::Cell;
+use std::time::Instant;
 
+use porsa_index::{Filter, Hit, Search};
 use porsa_text::mention::mentions;
 use porsa_text::{Period, Unit};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::answerer::milliseconds;
 use super::retrieve::{choose, published_in};
@@ -17,7 +20,7 @@ const MOST_READ: usize = 60;
 /// A period whose best passage matches less well than this share of a good match is off the topic.
 const ON_TOPIC: f32 = 0.6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Step {
     Day,
@@ -25,32 +28,44 @@ pub enum Step {
     Year,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Timeline {
     pub question: String,
     /// Jalali days, months or years.
     pub by: Step,
     /// `None` if no dated article matches.
+    #[schema(value_type = Option<crate::schemas::Period>)]
     pub range: Option<Period>,
     /// Whether some periods on the topic were not read, to keep within the cap on work.
     pub capped: bool,
     pub took_ms: f64,
+    /// Whether some of the archive could not be searched.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// Oldest first.
     pub points: Vec<Point>,
     /// Sure answers whose figure is so far from a steady run round it that it is probably of something else.
     pub left_out: Vec<Point>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Point {
     #[serde(flatten)]
+    #[schema(value_type = crate::schemas::Period)]
     pub period: Period,
     /// If not, it is kept because its figure goes with those of its neighbours.
     pub sure: bool,
     #[serde(flatten)]
     pub answer: Answer,
+}
+
+/// Searches for one topic in one period after another.
+struct Finder<'a> {
+    search: Search<'a>,
+    filter: &'a Filter,
+    is_partial: Cell<bool>,
 }
 
 impl Engine {
@@ -65,26 +80,25 @@ impl Engine {
             ..query.clone()
         };
         topic.check().map_err(|_| Error::Invalid("the question is only a date; say what to follow".into()))?;
-        let range = self.range(&topic, time.and_then(|time| time.period))?;
+        self.check_not_empty()?;
+        let finder =
+            Finder { search: self.search_for(&topic.question)?, filter: &query.filter, is_partial: Cell::new(false) };
+        let range = finder.range(time.and_then(|time| time.period))?;
         let by = step.unwrap_or(match range.map_or(0, Period::days) {
             ..=731 => Step::Day,
             732..=3660 => Step::Month,
             _ => Step::Year,
         });
-        let (periods, capped) =
-            range.map_or(Ok(Default::default()), |range| self.periods_on_topic(&topic, range, by))?;
+        let (periods, capped) = range.map_or(Ok(Default::default()), |range| finder.periods_on_topic(range, by))?;
         let effort = query.effort.unwrap_or(Effort::Fast);
+        let count = effort.for_each_period();
         let retrieved = periods.iter().map(|period| {
-            let hits = published_in(self, &topic, &topic.question, *period, 2 * effort.passages())?;
-            Ok(Retrieved {
-                query: &topic,
-                effort: Some(effort),
-                time: None,
-                passages: choose(hits, None, effort.passages()),
-                took: Duration::ZERO,
-            })
+            let mut passages = choose(finder.published_in(*period, 2 * count)?, None, count);
+            // They were not ranked, so none is preferred.
+            passages.iter_mut().for_each(|passage| passage.hit.score = 0.0);
+            Ok(Retrieved::given(&topic, Some(effort), passages))
         });
-        let replies = self.answerer()?.reply(retrieved.collect::<Result<Vec<_>>>()?)?;
+        let replies = self.answerer()?.reply(&mut retrieved.collect::<Result<Vec<_>>>()?)?;
         let point = |(period, reply): (Period, Reply)| {
             Some(Point { period, sure: reply.answered, answer: reply.answers.into_iter().next()? })
         };
@@ -102,23 +116,31 @@ impl Engine {
             by,
             range,
             capped,
+            partial: finder.is_partial.get(),
             took_ms: milliseconds(start.elapsed()),
             points,
             left_out,
         })
     }
+}
+
+impl Finder<'_> {
+    fn published_in(&self, period: Period, limit: usize) -> Result<Vec<Hit>> {
+        let found = published_in(&self.search, self.filter, period, limit)?;
+        self.is_partial.update(|so_far| so_far || found.is_partial);
+        Ok(found.hits)
+    }
 
     /// From the first to the last of the best matches.
-    fn range(&self, topic: &Query, asked: Option<Period>) -> Result<Option<Period>> {
-        let hits =
-            published_in(self, topic, &topic.question, asked.unwrap_or(Period { first: -60_000, last: 80_000 }), 1000)?;
+    fn range(&self, asked: Option<Period>) -> Result<Option<Period>> {
+        let hits = self.published_in(asked.unwrap_or(Period { first: -60_000, last: 80_000 }), 1000)?;
         let least = least_on_topic(hits.iter().map(|hit| hit.score));
         let on_topic =
             hits.iter().filter(|hit| hit.score >= least).filter_map(|hit| hit.article.published.map(Period::from));
         Ok(on_topic.reduce(|all, one| Period { first: all.first.min(one.first), last: all.last.max(one.last) }))
     }
 
-    fn periods_on_topic(&self, topic: &Query, range: Period, by: Step) -> Result<(Vec<Period>, bool)> {
+    fn periods_on_topic(&self, range: Period, by: Step) -> Result<(Vec<Period>, bool)> {
         let unit = match by {
             Step::Day => Unit::Day,
             Step::Month => Unit::Month,
@@ -132,7 +154,7 @@ impl Engine {
                 first: periods[0].first.max(range.first),
                 last: periods[periods.len() - 1].last.min(range.last),
             };
-            for hit in published_in(self, topic, &topic.question, days, 1)? {
+            for hit in self.published_in(days, 1)? {
                 let period = hit.article.published.and_then(|date| Period::around(*date.days().start(), unit, 0));
                 found.extend(period.map(|period| (period, hit.score)));
             }

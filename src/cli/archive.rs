@@ -1,63 +1,57 @@
-use std::cell::Cell;
-use std::path::PathBuf;
+//! `export`, `remove`, `index`, `show` and `status`.
 
-use anyhow::{Context, Result};
-use indicatif::ProgressStyle;
-use porsa::{Engine, ImportEvent, ImportReport};
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use porsa::importing::exported;
+use porsa::{Date, Engine, Filter, Selection};
+use serde_json::json;
 
 use super::terminal::{Output, follow, note, print_json, progress_bar};
 use super::{Exit, render};
 
-/// A file in the wrong format would otherwise fill the screen.
-const BAD_LINES_SHOWN: u64 = 100;
-
-pub fn import(engine: &Engine, paths: &[PathBuf], out: Output) -> Result<Exit> {
-    let report = import_with_progress(engine, paths)?;
-    out.print(&report, |ImportReport { changes, skipped, unread_dates, .. }| {
-        let dates = if *unread_dates > 0 {
-            format!("; {unread_dates} with a date that could not be read")
-        } else {
-            String::new()
-        };
-        format!(
-            "{} added, {} updated, {} unchanged, {skipped} skipped{dates}",
-            changes.added, changes.updated, changes.unchanged
-        )
-    })?;
-    Ok(if report.failed_files > 0 { Exit::Failed } else { Exit::Done })
-}
-
-pub fn import_with_progress(engine: &Engine, paths: &[PathBuf]) -> Result<ImportReport> {
-    let bar = progress_bar("Indexing");
-    let indexing = bar.style();
-    bar.set_style(ProgressStyle::with_template("Reading {human_pos} articles")?);
-    let bad_lines = Cell::new((PathBuf::new(), 0));
-    let report = engine.import(paths, &|event| match event {
-        ImportEvent::Read => bar.inc(1),
-        ImportEvent::Indexed { done, total } => {
-            bar.set_style(indexing.clone());
-            follow(&bar)(done, total);
-        }
-        ImportEvent::BadLine { path, line, reason } => {
-            let (file, count) = bad_lines.take();
-            let count = if file == path { count + 1 } else { 1 };
-            bad_lines.set((path.to_owned(), count));
-            if count <= BAD_LINES_SHOWN {
-                bar.suspend(|| note(format_args!("{}:{line}: {reason}", path.display())));
-            } else if count == BAD_LINES_SHOWN + 1 {
-                bar.suspend(|| note(format_args!("{}: further bad lines are counted and not shown", path.display())));
-            }
-        }
-        ImportEvent::BadFile(error) => bar.suspend(|| note(format_args!("porsa: {error}"))),
-        _ => {}
-    });
-    Ok(report?)
+#[derive(Args)]
+pub struct RemoveArguments {
+    /// The articles' ids
+    #[arg(value_name = "ID", required_unless_present_any = ["source", "from", "to"])]
+    ids: Vec<String>,
+    /// Only this publisher's articles; may be repeated
+    #[arg(long, value_name = "NAME")]
+    source: Vec<String>,
+    /// Only articles from this day, month or year on; undated ones stay
+    #[arg(long, value_name = "DATE")]
+    from: Option<Date>,
+    /// Only articles up to the end of this day, month or year; undated ones stay
+    #[arg(long, value_name = "DATE")]
+    to: Option<Date>,
+    /// List the articles, and remove nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn export(engine: &Engine) -> Result<Exit> {
     for history in engine.articles()? {
-        let history = history?;
-        if history.earlier.is_empty() { print_json(&history.current.article) } else { print_json(&history) }?;
+        print_json(&exported(&history?))?;
+    }
+    Ok(Exit::Done)
+}
+
+pub fn remove(engine: &Engine, arguments: RemoveArguments, out: Output) -> Result<Exit> {
+    let RemoveArguments { ids, source: sources, from, to, dry_run } = arguments;
+    let selection = Selection { ids, filter: Filter { from, to, sources, today: None } };
+    let selected = engine.select(&selection)?;
+    ensure!(!selected.is_empty(), "no article matches, so nothing was removed");
+    let found: std::collections::HashSet<_> = selected.iter().collect();
+    for id in selection.ids.iter().filter(|id| !found.contains(id)) {
+        note(format_args!("No article {id:?} matches."));
+    }
+    if dry_run {
+        out.print(&json!({"removed": 0, "matching": selected}), |_| {
+            let ids: String = selected.iter().map(|id| format!("{}\n", super::terminal::Plain(id))).collect();
+            format!("{ids}{} articles would be removed.", selected.len())
+        })?;
+    } else {
+        engine.remove(&selected)?;
+        out.print(&json!({"removed": selected.len()}), |_| format!("{} removed", selected.len()))?;
     }
     Ok(Exit::Done)
 }

@@ -2,9 +2,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use porsa::evaluation::QuestionFiles;
-use porsa::{Date, Device, Effort, Filter, Options, Precision, Query};
+use porsa::{Cluster, Date, Device, Effort, Filter, Options, Precision, Query};
 
+use super::archive::RemoveArguments;
 use super::crawl::{CrawlArguments, ExtractArguments};
+use super::dataset::DatasetCommand;
+use super::import::{ImportArguments, ReadingArguments};
+use super::measure::EvalArguments;
+use super::serve::ServeArguments;
 use super::timeline::TimelineArguments;
 use super::train::TrainArguments;
 
@@ -30,6 +35,12 @@ pub struct Globals {
     /// A model folder to use in place of the shipped model
     #[arg(long, global = true, env = "PORSA_MODEL", value_name = "DIR")]
     model: Option<PathBuf>,
+    /// A published model to rerank with, by Hub id or folder
+    #[arg(long, global = true, value_name = "ID|DIR")]
+    reranker: Option<String>,
+    /// A published model to read with, by Hub id or folder
+    #[arg(long, global = true, value_name = "ID|DIR")]
+    reader: Option<String>,
     /// Where the model runs
     #[arg(long, global = true, default_value = "auto")]
     device: DeviceName,
@@ -39,6 +50,15 @@ pub struct Globals {
     /// How many threads to work on [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// Keep an OpenSearch cluster in step, and answer from it; commas part its nodes
+    #[arg(long, global = true, env = "PORSA_OPENSEARCH", hide_env_values = true, value_name = "URL")]
+    opensearch: Option<String>,
+    /// Certificates to trust for OpenSearch in place of the system's, in PEM
+    #[arg(long, global = true, env = "PORSA_OPENSEARCH_CA", value_name = "FILE")]
+    opensearch_ca: Option<PathBuf>,
+    /// The shards of a new OpenSearch index [default: one for each data node]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=256))]
+    shards: Option<u32>,
 }
 
 #[derive(Subcommand)]
@@ -55,13 +75,20 @@ pub enum Command {
     /// Find passages by their words; words in quotes must stand together
     #[command(after_help = "Example:\n  porsa search '\"برنج خارجی\" تعرفه' -k 5")]
     Search(SearchArguments),
-    /// Add articles from JSON Lines files, plain or gzip
-    #[command(after_help = "Example:\n  porsa import news/*.jsonl.gz")]
-    Import {
-        /// Files or folders; - is standard input
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-    },
+    /// Say what kind of answer a question wants
+    #[command(after_help = "Example:\n  porsa classify \"پایتخت تاجیکستان کجاست؟\"")]
+    Classify(ClassifyArguments),
+    /// Answer over HTTP, with a web page
+    #[command(after_help = "Example:\n  porsa serve --crawl hamshahri,yjc --every 15m")]
+    Serve(ServeArguments),
+    /// Add articles from JSON, CSV, xlsx, Hamshahri XML, SQuAD, text files or saved pages
+    #[command(
+        after_help = "Examples:\n  porsa import news/*.jsonl.gz\n  porsa import old.csv --encoding windows-1256 --column body=matn --dry-run"
+    )]
+    Import(ImportArguments),
+    /// Erase articles by id, source or date; a crawl will not bring them back
+    #[command(after_help = "Example:\n  porsa remove --source yjc --to 1398 --dry-run")]
+    Remove(RemoveArguments),
     /// Add the articles of news sites, once or on a schedule
     #[command(
         after_help = "Examples:\n  porsa crawl hamshahri yjc --every 15m\n  porsa crawl hamshahri --from 1403/01/01 --to 1403/06/31"
@@ -93,17 +120,25 @@ pub enum Command {
     #[command(after_help = "Example:\n  porsa train --squad train.json --dev-squad dev.json --out my-model")]
     Train(TrainArguments),
     /// Score reading, or the whole pipeline, on labelled questions
-    #[command(after_help = "Example:\n  porsa eval --squad dev.json --questions dev.jsonl")]
-    Eval {
-        #[command(flatten)]
-        files: LabelledFiles,
-        /// The trade between time and accuracy
-        #[arg(long)]
-        effort: Option<Effort>,
-    },
+    #[command(
+        after_help = "Example:\n  porsa eval --squad dev.json --questions dev.jsonl --compare my-model --out results"
+    )]
+    Eval(EvalArguments),
+    /// Build a question set with a team, or study one
+    #[command(subcommand, after_help = "Example:\n  porsa dataset annotate")]
+    Dataset(DatasetCommand),
     /// Export, calibrate or time the model
     #[command(subcommand, after_help = "Example:\n  porsa model export porsa-model")]
     Model(ModelCommand),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  porsa completions bash > ~/.local/share/bash-completion/completions/porsa")]
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages to a folder
+    #[command(after_help = "Example:\n  porsa man ~/.local/share/man/man1")]
+    Man {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -114,7 +149,7 @@ pub enum ModelCommand {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Fit the confidence of the model named by --model
+    /// Fit the confidence of the model named by --model, --reader or --reranker
     #[command(
         after_help = "Example:\n  porsa model calibrate --model my-model --squad dev.json --questions train.jsonl"
     )]
@@ -147,6 +182,8 @@ pub struct AskArguments {
     /// Ask over this file or folder, and keep no archive; may be repeated
     #[arg(long, value_name = "PATH")]
     pub over: Vec<PathBuf>,
+    #[command(flatten, next_help_heading = "Reading the files of --over")]
+    pub reading: ReadingArguments,
 }
 
 #[derive(Args)]
@@ -168,6 +205,15 @@ pub struct SearchArguments {
     pub common: QueryArguments,
     #[command(flatten)]
     pub filter: FilterArguments,
+}
+
+#[derive(Args)]
+pub struct ClassifyArguments {
+    #[arg(required_unless_present = "batch")]
+    pub question: Option<String>,
+    /// Take questions from JSON Lines (- is standard input), and print a JSON line for each
+    #[arg(long, value_name = "FILE", conflicts_with = "question")]
+    pub batch: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -233,7 +279,20 @@ impl Globals {
             PrecisionName::F16 => Precision::F16,
             PrecisionName::F32 => Precision::F32,
         });
-        Options { model: self.model.clone(), device, precision }
+        let opensearch = self.opensearch.clone().filter(|urls| !urls.is_empty()).map(|urls| Cluster {
+            urls,
+            credentials: std::env::var("PORSA_OPENSEARCH_AUTH").ok().filter(|text| !text.is_empty()),
+            certificates: self.opensearch_ca.clone(),
+            shards: self.shards,
+        });
+        Options {
+            model: self.model.clone(),
+            reranker: self.reranker.clone(),
+            reader: self.reader.clone(),
+            device,
+            precision,
+            opensearch,
+        }
     }
 }
 

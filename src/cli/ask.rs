@@ -1,12 +1,13 @@
-//! `ask`, `read` and `search`.
+//! `ask`, `read`, `search` and `classify`.
 
 use std::io::{self, IsTerminal};
+use std::sync::Once;
 
 use anyhow::{Result, ensure};
-use porsa::{Engine, Hit, Query, Reply};
+use porsa::{Engine, Found, Hits, Query, Reply};
 use serde_json::{Value, json};
 
-use super::arguments::{AskArguments, FilterArguments, ReadArguments, SearchArguments};
+use super::arguments::{AskArguments, ClassifyArguments, FilterArguments, ReadArguments, SearchArguments};
 use super::terminal::{Output, note};
 use super::{Exit, announce_device, batch, render};
 
@@ -18,14 +19,12 @@ pub fn ask(engine: &Engine, arguments: &AskArguments, out: Output) -> Result<Exi
         return batch::run(path, &query, engine.batch_size()?, |rows| {
             let replies = engine.ask_all(&rows.iter().map(|row| &row.query).collect::<Vec<_>>())?;
             Ok(replies.into_iter().map(|reply| Ok(reply_json(&reply?, arguments.explain))).collect())
-        })
-        .and_then(|exit| warn_if_uncalibrated(engine).map(|()| exit));
+        });
     }
     if arguments.question.is_none() {
         return prompt(engine, query, arguments.explain, out);
     }
     let reply = engine.ask(&query)?;
-    warn_if_uncalibrated(engine)?;
     print_reply(&reply, arguments.explain, out)
 }
 
@@ -33,16 +32,14 @@ pub fn read(engine: &Engine, arguments: &ReadArguments, out: Output) -> Result<E
     let query = arguments.common.query(arguments.question.as_ref(), &FilterArguments::default());
     let context = arguments.context.as_deref().unwrap_or_default();
     announce_device(engine)?;
-    let exit = match &arguments.common.batch {
+    match &arguments.common.batch {
         Some(path) => batch::run(path, &query, engine.batch_size()?, |rows| {
             let tasks: Vec<_> =
                 rows.iter().map(|row| (&row.query, row.context.as_deref().unwrap_or(context))).collect();
             Ok(engine.read_all(&tasks)?.into_iter().map(|reply| Ok(reply_json(&reply?, false))).collect())
         }),
         None => print_reply(&engine.read(&query, context)?, false, out),
-    }?;
-    warn_if_uncalibrated(engine)?;
-    Ok(exit)
+    }
 }
 
 pub fn search(engine: &Engine, arguments: &SearchArguments, out: Output) -> Result<Exit> {
@@ -52,16 +49,28 @@ pub fn search(engine: &Engine, arguments: &SearchArguments, out: Output) -> Resu
             Ok(rows.iter().map(|row| Ok(hits_json(&engine.search(&row.query)?))).collect())
         });
     }
-    let hits = engine.search(&query)?;
+    let found = engine.search(&query)?;
+    found.is_partial.then_some(render::PARTIAL).into_iter().for_each(note);
     render::undated(engine.undated_left_out(&query)?).into_iter().for_each(note);
-    out.print(&hits_json(&hits), |_| render::hits(&hits))?;
-    Ok(if hits.is_empty() { Exit::NothingFound } else { Exit::Done })
+    out.print(&hits_json(&found), |_| render::hits(&found.hits))?;
+    Ok(if found.hits.is_empty() { Exit::NothingFound } else { Exit::Done })
+}
+
+pub fn classify(engine: &Engine, arguments: &ClassifyArguments, out: Output) -> Result<Exit> {
+    let query = Query::new(arguments.question.clone().unwrap_or_default());
+    if let Some(path) = &arguments.batch {
+        return batch::run(path, &query, 1, |rows| {
+            Ok(rows.iter().map(|row| Ok(json!(engine.classify(&row.query)?))).collect())
+        });
+    }
+    out.print(&engine.classify(&query)?, render::figures)?;
+    Ok(Exit::Done)
 }
 
 /// Answers each line of standard input, with the model kept loaded.
 fn prompt(engine: &Engine, mut query: Query, explain: bool, out: Output) -> Result<Exit> {
     engine.check_not_empty()?;
-    warn_if_uncalibrated(engine)?;
+    engine.load_model()?;
     let (is_terminal, mut has_asked) = (io::stdin().is_terminal(), false);
     if is_terminal {
         note("Type a question and press Enter. Ctrl-D ends.");
@@ -84,11 +93,13 @@ fn prompt(engine: &Engine, mut query: Query, explain: bool, out: Output) -> Resu
     Ok(Exit::Done)
 }
 
-fn warn_if_uncalibrated(engine: &Engine) -> Result<()> {
-    if !engine.load_model()? {
-        note("This model is not calibrated, so its confidence is only its own guess; see `porsa model calibrate`.");
+fn warn_if_uncalibrated(reply: &Reply) {
+    static WARNED: Once = Once::new();
+    if reply.answers.iter().any(|answer| answer.confidence.is_none()) {
+        WARNED.call_once(|| {
+            note("This model is not calibrated, so its scores are no probabilities; see `porsa model calibrate`.")
+        });
     }
-    Ok(())
 }
 
 fn print_reply(reply: &Reply, explain: bool, out: Output) -> Result<Exit> {
@@ -100,6 +111,7 @@ fn print_reply(reply: &Reply, explain: bool, out: Output) -> Result<Exit> {
 }
 
 fn reply_json(reply: &Reply, explain: bool) -> Value {
+    warn_if_uncalibrated(reply);
     let mut json = batch::with_id(json!(""), json!(reply));
     if explain {
         json["explanation"] = json!(reply.explanation);
@@ -107,10 +119,6 @@ fn reply_json(reply: &Reply, explain: bool) -> Value {
     json
 }
 
-fn hits_json(hits: &[Hit]) -> Value {
-    let hits = hits.iter().map(|hit| {
-        let porsa::Article { id, title, url, source, published, .. } = &*hit.article;
-        json!({"article": id, "title": title, "url": url, "source": source, "published": published, "text": hit.text(), "score": hit.score})
-    });
-    json!({"id": "", "hits": hits.collect::<Vec<_>>()})
+fn hits_json(found: &Found) -> Value {
+    batch::with_id(json!(""), json!(Hits::from(found)))
 }

@@ -179,6 +179,6 @@ fn describe(Page { article, profile, .. }: &Page) -> String {
     format!("story    {}\n{}", Plain(&article.url), lines.join("\n"))
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }

@@ -1,45 +1,135 @@
-use std::path::Path;
+//! `eval`, and `model calibrate` and `model time`.
 
-use anyhow::Result;
-use porsa::evaluation::{self, QuestionFiles};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use porsa::evaluation::{self, Evaluation, QuestionFiles, html_report};
 use porsa::{Effort, Engine};
 use serde::Serialize;
+use serde_json::json;
 
-use super::terminal::{Output, follow, note, progress_bar};
+use super::arguments::LabelledFiles;
+use super::terminal::{Output, Plain, follow, note, progress_bar};
 use super::{Exit, announce_device, render};
 
+#[derive(Args)]
+pub struct EvalArguments {
+    #[command(flatten)]
+    files: LabelledFiles,
+    /// The trade between time and accuracy
+    #[arg(long)]
+    effort: Option<Effort>,
+    /// Further readers to score beside the first: model folders or Hub ids
+    #[arg(long, value_name = "ID|DIR", num_args = 1..)]
+    compare: Vec<String>,
+    /// Write scores.json, report.html and each file's predictions to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
 #[derive(Serialize)]
-struct Report<T> {
+struct Report<'a, T> {
     file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reader: Option<&'a str>,
     device: String,
     #[serde(flatten)]
     figures: T,
 }
 
-pub fn evaluate(engine: &Engine, files: &QuestionFiles, effort: Option<Effort>, out: Output) -> Result<Exit> {
-    for path in &files.squad {
-        let scores = evaluation::evaluate_reading(engine, path, &follow(&progress_bar("Reading")))?;
-        report(engine, path, scores, out)?;
+pub fn evaluate(engine: &Engine, arguments: EvalArguments, out: Output) -> Result<Exit> {
+    let (files, mut evaluations, mut reports) = (QuestionFiles::from(arguments.files), Vec::new(), Vec::new());
+    // Better now than after the work.
+    arguments
+        .out
+        .iter()
+        .try_for_each(|folder| fs::create_dir_all(folder).with_context(|| folder.display().to_string()))?;
+    for reader in [None].into_iter().chain(arguments.compare.iter().map(Some)) {
+        let other = reader.map(|reader| engine.with_reader(reader)).transpose()?;
+        let engine = other.as_ref().unwrap_or(engine);
+        let reading =
+            files.squad.iter().map(|path| Evaluation::of_reading(engine, path, &follow(&progress_bar("Reading"))));
+        let asking = files
+            .questions
+            .iter()
+            .map(|path| Evaluation::of_answering(engine, path, arguments.effort, &follow(&progress_bar("Asking"))));
+        for evaluation in reading.chain(asking) {
+            let evaluation = evaluation?;
+            let Evaluation { file, reader, scores, .. } = &evaluation;
+            let report = Report {
+                file: file.display().to_string(),
+                reader: Some(reader),
+                device: engine.device()?,
+                figures: scores,
+            };
+            out.print(&report, |report| render::figures(report) + &breakdown(&evaluation))?;
+            reports.push(json!(report));
+            evaluations.push(evaluation);
+        }
     }
-    for path in &files.questions {
-        let scores = evaluation::evaluate_answering(engine, path, effort, &follow(&progress_bar("Asking")))?;
-        report(engine, path, scores, out)?;
+    if !arguments.compare.is_empty() && !out.is_json {
+        out.print(&(), |()| side_by_side(&evaluations))?;
+    }
+    if let Some(folder) = &arguments.out {
+        let write = |name: &str, text: String| {
+            fs::write(folder.join(name), text).with_context(|| folder.join(name).display().to_string())
+        };
+        for (number, (evaluation, report)) in (1..).zip(evaluations.iter().zip(&mut reports)) {
+            let name =
+                if evaluations.len() == 1 { "predictions.json".into() } else { format!("predictions-{number}.json") };
+            write(&name, format!("{:#}\n", evaluation.squad_predictions()))?;
+            report["predictions"] = name.into();
+        }
+        write("scores.json", format!("{:#}\n", json!(reports)))?;
+        write("report.html", html_report(&evaluations))?;
+        note(format_args!("Wrote the scores, the predictions and {}", folder.join("report.html").display()));
     }
     Ok(Exit::Done)
 }
 
 pub fn calibrate(engine: &Engine, files: &QuestionFiles) -> Result<Exit> {
     announce_device(engine)?;
-    evaluation::calibrate(engine, files, &follow(&progress_bar("Calibrating")))?;
-    note("Stored the calibration in the model's folder.");
+    let path = evaluation::calibrate(engine, files, &follow(&progress_bar("Calibrating")))?;
+    note(format_args!("Stored the calibration in {}", path.display()));
     Ok(Exit::Done)
 }
 
 pub fn time(engine: &Engine, work: &Path, out: Output) -> Result<Exit> {
-    report(engine, work, evaluation::time_model(engine, work)?, out)?;
+    let figures = evaluation::time_model(engine, work)?;
+    out.print(
+        &Report { file: work.display().to_string(), reader: None, device: engine.device()?, figures },
+        render::figures,
+    )?;
     Ok(Exit::Done)
 }
 
-fn report(engine: &Engine, path: &Path, figures: impl Serialize, out: Output) -> Result<()> {
-    out.print(&Report { file: path.display().to_string(), device: engine.device()?, figures }, render::figures)
+fn breakdown(Evaluation { scores, .. }: &Evaluation) -> String {
+    let groups = scores.by_type.iter().chain(&scores.by_answer).chain(&scores.by_length);
+    let rows =
+        groups.map(|group| format!("  {:12} {:9} {:6.1} {:6.1}\n", group.name, group.questions, group.f1, group.exact));
+    let [low, high] = scores.f1_interval;
+    format!(
+        "{:22} {low} to {high}\n  {:12} questions     F1  exact\n{}",
+        "f1, 95% interval",
+        "",
+        rows.collect::<String>()
+    )
+}
+
+fn side_by_side(evaluations: &[Evaluation]) -> String {
+    let mut sorted: Vec<_> = evaluations.iter().collect();
+    sorted.sort_by_key(|evaluation| &evaluation.file);
+    let rows = sorted.iter().map(|Evaluation { file, reader, scores, .. }| {
+        let [low, high] = scores.f1_interval;
+        format!(
+            "{:6.1} {low:5.1}–{high:<5.1} {:5.1}  {}, {}\n",
+            scores.f1,
+            scores.exact,
+            Plain(&file.to_string_lossy()),
+            Plain(reader)
+        )
+    });
+    format!("\n    F1   interval  exact  file, reader\n{}", rows.collect::<String>())
 }

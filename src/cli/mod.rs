@@ -5,8 +5,12 @@ mod arguments;
 mod ask;
 mod batch;
 mod crawl;
+mod dataset;
+mod help;
+mod import;
 mod measure;
 mod render;
+mod serve;
 mod terminal;
 mod timeline;
 mod train;
@@ -41,6 +45,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(globals: &Globals, command: Command) -> Result<Exit> {
+    if matches!(command, Command::Import(_) | Command::Index { .. } | Command::Crawl(_)) {
+        give_way();
+    }
     rayon::ThreadPoolBuilder::new().num_threads(globals.threads.unwrap_or(0).into()).build_global()?;
     let folder = globals.data.clone().or_else(|| Some(dirs::data_dir()?.join("porsa")));
     let engine = Engine::open(
@@ -49,7 +56,9 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
     )?;
     let out = Output { is_json: globals.json };
     match command {
-        Command::Import { paths } => archive::import(&engine, &paths, out),
+        Command::Serve(arguments) => serve::serve(engine, arguments),
+        Command::Import(arguments) => import::import(&engine, &arguments, out),
+        Command::Remove(arguments) => archive::remove(&engine, arguments, out),
         Command::Crawl(arguments) => crawl::crawl(&engine, arguments, out),
         Command::Extract(arguments) => crawl::extract(&engine, &arguments, out),
         Command::Export => archive::export(&engine),
@@ -61,15 +70,17 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
         Command::Ask(arguments) => {
             let engine = Engine::temporary(globals.options())?;
             anyhow::ensure!(
-                archive::import_with_progress(&engine, &arguments.over)?.failed_files == 0,
+                import::with_progress(&engine, &arguments.reading.import(&arguments.over))?.failed_files == 0,
                 "--over needs files that can be read"
             );
             ask::ask(&engine, &arguments, out)
         }
+        Command::Classify(arguments) => ask::classify(&engine, &arguments, out),
         Command::Read(arguments) => ask::read(&engine, &arguments, out),
         Command::Timeline(arguments) => timeline::timeline(&engine, &arguments, out),
         Command::Train(arguments) => train::train(&engine, arguments, out),
-        Command::Eval { files, effort } => measure::evaluate(&engine, &files.into(), effort, out),
+        Command::Eval(arguments) => measure::evaluate(&engine, arguments, out),
+        Command::Dataset(command) => dataset::run(engine, command, out),
         Command::Model(ModelCommand::Export { folder }) => {
             engine.export_model(&folder)?;
             note(format_args!("Wrote the model to {0}. Use it with --model {0}", folder.display()));
@@ -77,7 +88,15 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
         }
         Command::Model(ModelCommand::Calibrate { files }) => measure::calibrate(&engine, &files.into()),
         Command::Model(ModelCommand::Time { work }) => measure::time(&engine, &work, out),
+        Command::Completions { shell } => help::completions(shell),
+        Command::Man { folder } => help::man_pages(&folder),
     }
+}
+
+/// Questions that someone is waiting for go first. On an idle machine it changes nothing.
+fn give_way() {
+    #[cfg(unix)]
+    rustix::process::nice(10).ok();
 }
 
 /// Says which device is in use, unless this build has only the CPU to choose from.

@@ -1,7 +1,9 @@
 //! Results as text for people.
 
 use anstyle::Style;
-use porsa::{Amount, Answer, Article, AskedTime, Date, Evidence, Explanation, History, Hit, Period, Reply, Status};
+use porsa::{
+    Amount, Answer, Article, AskedTime, Date, Evidence, Explanation, History, Hit, Period, Reply, Status, Unquotable,
+};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -12,6 +14,8 @@ const FAINT: Style = Style::new().dimmed();
 const EVIDENCE_SHOWN: usize = 3;
 /// Further answers below this confidence are noise.
 const WORTH_SHOWING: f32 = 0.1;
+pub const PARTIAL: &str =
+    "Part of the archive could not be searched, so this result is partial. `porsa index` may mend it.";
 
 pub fn reply(reply: &Reply) -> String {
     let mut parts = Vec::from_iter(
@@ -21,12 +25,21 @@ pub fn reply(reply: &Reply) -> String {
             .map(time)
             .into_iter()
             .chain(undated(reply.undated_left_out))
+            .chain(reply.partial.then(|| PARTIAL.into()))
             .map(|line| format!("{FAINT}{line}{FAINT:#}")),
     );
     let Some((best, others)) = reply.answers.split_first() else {
         parts.push("No answer: no passage matches the question.".into());
         return parts.join("\n");
     };
+    if let Some(unquotable) = reply.unquotable {
+        parts.push(match unquotable {
+            Unquotable::YesOrNo => "porsa does not say yes or no. These passages bear on the question:\n".into(),
+            _ => "porsa does not count or list across articles. These passages bear on the question:\n".into(),
+        });
+        parts.extend(reply.answers.iter().map(|answer| evidence(&answer.evidence[0])));
+        return parts.join("\n");
+    }
     if others.iter().any(|other| other.conflicts) {
         parts.push(conflict([best].into_iter().chain(others.iter().filter(|other| other.conflicts))));
     }
@@ -42,7 +55,8 @@ pub fn reply(reply: &Reply) -> String {
     parts.extend(others.iter().enumerate().filter_map(|(index, other)| match other {
         _ if Some(index) == nearest => Some(answer("The nearest: ", other)),
         _ if other.conflicts => Some(answer("Against it: ", other)),
-        _ => (other.confidence >= WORTH_SHOWING).then(|| answer("Less likely: ", other)),
+        _ if !reply.answered => Some(answer("Also near: ", other)),
+        _ => (other.score >= WORTH_SHOWING).then(|| answer("Less likely: ", other)),
     }));
     parts.join("\n")
 }
@@ -51,9 +65,12 @@ pub fn undated(count: Option<u64>) -> Option<String> {
     count.filter(|count| *count > 0).map(|count| format!("The date filter leaves out {count} undated articles."))
 }
 
-/// Rounded down, so that it never says 100%.
-pub fn percent(confidence: f32) -> String {
-    format!("{}%", (confidence * 100.0).floor().min(99.0))
+/// A confidence is rounded down, so that it never says 100%.
+pub fn sureness(answer: &Answer) -> String {
+    answer.confidence.map_or_else(
+        || format!("{:.2}", answer.score),
+        |confidence| format!("{}%", (confidence * 100.0).floor().min(99.0)),
+    )
 }
 
 pub fn explanation(explanation: &Explanation) -> String {
@@ -107,7 +124,7 @@ pub fn article(article: &Article) -> String {
 pub fn status(status: &Status) -> String {
     let crawls = status.crawls.iter().map(|crawl| {
         let outcome = crawl.error.clone().unwrap_or_else(|| format!("{} new, {} updated", crawl.new, crawl.updated));
-        format!("{:18} {} at {}: {}\n", "last crawl", Plain(&crawl.site), crawl.finished, Plain(&outcome))
+        format!("{:22} {} at {}: {}\n", "last crawl", Plain(&crawl.site), crawl.finished, Plain(&outcome))
     });
     figures(status) + &crawls.collect::<String>()
 }
@@ -117,14 +134,14 @@ pub fn figures(report: &impl Serialize) -> String {
     let Ok(Value::Object(figures)) = serde_json::to_value(report) else { return String::new() };
     let line = |key: &str, value: &Value| {
         format!(
-            "{:18} {}\n",
+            "{:22} {}\n",
             key.replace('_', " "),
             Plain(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
         )
     };
     let lines = figures.iter().map(|(key, value)| match value {
         Value::Object(parts) => parts.iter().map(|(part, value)| line(&format!("{key} {part}"), value)).collect(),
-        Value::Array(_) => String::new(),
+        Value::Array(_) | Value::Null => String::new(),
         _ => line(key, value),
     });
     lines.collect()
@@ -149,7 +166,7 @@ fn answer(label: &str, answer: &Answer) -> String {
         format!("Value: {}", Plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(" ")))
     });
     let facts = [
-        Some(format!("Confidence: {}", percent(answer.confidence))),
+        Some(format!("{}: {}", if answer.confidence.is_some() { "Confidence" } else { "Score" }, sureness(answer))),
         amount,
         answer.date.map(|date| format!("Date: {}", date.jalali())),
         answer.age_days.map(|days| format!("Age: {days} days")),

@@ -1,11 +1,12 @@
 //! Results go to standard output, and progress and messages to standard error.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+pub use porsa_text::Plain;
 use serde::Serialize;
 
 #[derive(Clone, Copy)]
@@ -32,19 +33,6 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 /// A message may quote a file, so it is made plain too.
 pub fn note(message: impl Display) {
     writeln!(io::stderr(), "{}", Plain(&message.to_string())).ok();
-}
-
-/// Someone else's text on one line, with nothing in it that a terminal would act on.
-pub struct Plain<'a>(pub &'a str);
-
-impl Display for Plain<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => Ok(()),
-            _ if c.is_control() => out.write_char(if c.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER }),
-            _ => out.write_char(c),
-        })
-    }
 }
 
 /// It is drawn only on a terminal, and clears when dropped.

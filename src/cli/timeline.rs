@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::Args;
-use porsa::{Date, Effort, Engine, Point, Query, Step, Timeline};
+use porsa::{Effort, Engine, Point, Query, Step, Timeline};
 
 use super::arguments::FilterArguments;
 use super::terminal::{Output, Plain, note};
@@ -31,6 +31,9 @@ pub fn timeline(engine: &Engine, arguments: &TimelineArguments, out: Output) -> 
     (query.filter, query.effort) = (arguments.filter.filter(), arguments.effort);
     announce_device(engine)?;
     let timeline = engine.timeline(&query, arguments.by)?;
+    if timeline.partial {
+        note(super::render::PARTIAL);
+    }
     if timeline.capped {
         note("The range has more periods than are read at once; narrow it to see them all.");
     }
@@ -42,7 +45,7 @@ pub fn timeline(engine: &Engine, arguments: &TimelineArguments, out: Output) -> 
             answer.evidence[0].article
         ));
     }
-    if arguments.csv { Ok(io::stdout().write_all(&csv(&timeline)?)?) } else { out.print(&timeline, table) }?;
+    if arguments.csv { Ok(io::stdout().write_all(&timeline.to_csv())?) } else { out.print(&timeline, table) }?;
     Ok(if timeline.points.is_empty() { Exit::NothingFound } else { Exit::Done })
 }
 
@@ -73,7 +76,7 @@ fn table(timeline: &Timeline) -> String {
         let (year, month, day) = porsa_text::jalali_numbers(point.period.first);
         let date = format!("{year}/{month:02}/{day:02}");
         let date = &date[..[10, 7, 4][timeline.by as usize]];
-        let (confidence, width) = (super::render::percent(point.answer.confidence), CHART_WIDTH as usize);
+        let (confidence, width) = (super::render::sureness(&point.answer), CHART_WIDTH as usize);
         format!(
             "{date}  {bar:width$}  {confidence:>3}  {}  {}  {}\n",
             Plain(&evidence.source),
@@ -82,56 +85,4 @@ fn table(timeline: &Timeline) -> String {
         )
     });
     rows.collect()
-}
-
-/// Excel needs the byte-order mark to read UTF-8.
-fn csv(timeline: &Timeline) -> Result<Vec<u8>> {
-    let mut rows = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .quote_style(csv::QuoteStyle::NonNumeric)
-        .from_writer(Vec::from("\u{FEFF}"));
-    rows.write_record([
-        "from",
-        "to",
-        "period",
-        "answer",
-        "value",
-        "unit",
-        "confidence",
-        "quote",
-        "source",
-        "published",
-        "title",
-        "url",
-        "article",
-    ])?;
-    for Point { period, answer, .. } in &timeline.points {
-        let (evidence, amount) = (&answer.evidence[0], answer.amount.as_ref());
-        rows.write_record([
-            Date::of_day(period.first).to_string(),
-            Date::of_day(period.last).to_string(),
-            period.jalali(),
-            inert(&answer.text),
-            amount.map(|amount| amount.value.to_string()).unwrap_or_default(),
-            inert(amount.and_then(|amount| amount.unit.as_deref()).unwrap_or_default()),
-            format!("{:.2}", answer.confidence),
-            inert(&evidence.sentence().concat()),
-            inert(&evidence.source),
-            evidence.published.map(|date| date.to_string()).unwrap_or_default(),
-            inert(&evidence.title),
-            inert(&evidence.url),
-            inert(&evidence.article),
-        ])?;
-    }
-    Ok(rows.into_inner()?)
-}
-
-/// Text that no spreadsheet takes for a formula, even one that splits cells at semicolons.
-fn inert(text: &str) -> String {
-    let is_formula = |cell: &str| {
-        cell.trim_start_matches(|c: char| c.is_whitespace() || c == '"')
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    };
-    let cells = Plain(text).to_string();
-    cells.split_inclusive(';').map(|cell| format!("{}{cell}", if is_formula(cell) { "'" } else { "" })).collect()
 }

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::ArgPredicate::IsPresent;
 use clap::{Args, ValueEnum};
 use porsa::Engine;
 use porsa::evaluation::QuestionFiles;
-use porsa::training::{self, Decay, Event, Plan, Settings};
+use porsa::training::{self, Accuracy, ClassifierPlan, Decay, Event, Plan, Settings};
 
 use super::arguments::LabelledFiles;
 use super::terminal::{Output, note, progress_bar, time_left};
@@ -17,26 +18,38 @@ pub struct TrainArguments {
     /// The model folder to write. The run starts from --model if that is given, else from the base
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Fine-tune this published model as a reader: BERT, ParsBERT, ALBERT, DistilBERT or XLM-R
+    #[arg(long, value_name = "ID|DIR", conflicts_with = "rank")]
+    base: Option<String>,
+    /// What to train
+    #[arg(long, default_value = "reader")]
+    part: Part,
     /// SQuAD files to score each checkpoint on; the best is kept
     #[arg(long, value_name = "FILE", num_args = 1..)]
     dev_squad: Vec<PathBuf>,
     /// Question files to score each checkpoint on
     #[arg(long, value_name = "FILE", num_args = 1..)]
     dev_questions: Vec<PathBuf>,
+    /// CoNLL-U files, for the classifier's parts of speech
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    treebank: Vec<PathBuf>,
+    /// Score the classifier with each group of features left out, too
+    #[arg(long, requires = "dev_questions")]
+    ablations: bool,
     /// Mine negatives only from the articles in this file, one id to a line
     #[arg(long, value_name = "FILE")]
     articles: Option<PathBuf>,
-    /// Passes over the questions
-    #[arg(long, default_value_t = 1)]
+    /// Passes over the questions; 2 with --base
+    #[arg(long, default_value_t = 1, default_value_if("base", IsPresent, "2"))]
     epochs: usize,
-    /// Questions to a step
-    #[arg(long, default_value_t = 16)]
+    /// Questions to a step; 12 with --base
+    #[arg(long, default_value_t = 16, default_value_if("base", IsPresent, "12"))]
     batch_size: usize,
     /// Negatives for each question over the archive
     #[arg(long, default_value_t = 3)]
     negatives: usize,
-    /// AdamW's highest learning rate
-    #[arg(long, default_value_t = 6e-4)]
+    /// AdamW's highest learning rate; 0.00003 with --base
+    #[arg(long, default_value_t = 6e-4, default_value_if("base", IsPresent, "3e-5"))]
     learning_rate: f32,
     /// AdamW's weight decay
     #[arg(long, default_value_t = 0.01)]
@@ -65,12 +78,50 @@ pub struct TrainArguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// The model that reranks and reads
+    Reader,
+    /// The ranker of `search`, from --questions
+    Ranker,
+    /// The question classifier, from --questions and --treebank
+    Classifier,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 enum DecayName {
     Linear,
     Cosine,
 }
 
 pub fn train(engine: &Engine, arguments: TrainArguments, out: Output) -> Result<Exit> {
+    match arguments.part {
+        Part::Reader => return train_reader(engine, arguments, out),
+        Part::Classifier => {
+            let questions = QuestionFiles::from(arguments.train).questions;
+            let plan = ClassifierPlan {
+                questions,
+                treebanks: arguments.treebank,
+                dev: arguments.dev_questions,
+                has_ablations: arguments.ablations,
+                out: arguments.out,
+            };
+            for accuracy in training::train_classifier(&plan)? {
+                out.print(&accuracy, |Accuracy { without, coarse, fine, .. }| {
+                    let features = without.as_ref().map_or("All features".into(), |group| format!("Without {group}"));
+                    format!("{features:22} coarse {coarse:.1}  fine {fine:.1}")
+                })?;
+            }
+        }
+        Part::Ranker => {
+            let questions =
+                training::train_ranker(engine, &QuestionFiles::from(arguments.train).questions, &arguments.out)?;
+            out.print(&serde_json::json!({"questions": questions}), render::figures)?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn train_reader(engine: &Engine, arguments: TrainArguments, out: Output) -> Result<Exit> {
     announce_device(engine)?;
     let bar = progress_bar("Training");
     let summary = training::train(engine, &arguments.into(), &|event| match event {
@@ -124,6 +175,7 @@ impl From<TrainArguments> for Plan {
             train: arguments.train.into(),
             dev: QuestionFiles { squad: arguments.dev_squad, questions: arguments.dev_questions },
             articles: arguments.articles,
+            base: arguments.base,
             out: arguments.out,
             settings: Settings { epochs, batch, negatives, learning_rate, weight_decay, warm_up, decay, rank, seed },
             checkpoint_every: arguments.checkpoint_every,

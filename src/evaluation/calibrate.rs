@@ -1,9 +1,11 @@
-use porsa_models::{CALIBRATION_FILE, Reading, write_whole};
+use std::path::PathBuf;
+
+use porsa_models::{Reading, write_whole};
 
 use super::metrics::{Match, holds_answer};
-use super::reading::{BATCH, with_contexts};
+use super::predict::{BATCH, with_contexts};
 use super::{Progress, QuestionFiles};
-use crate::answering::{Calibration, Chosen, Curve, Features, Retrieved, merge};
+use crate::answering::{Chosen, Curve, Features, Retrieved, merge};
 use crate::formats::{LabelledQuestion, SquadQuestion, read_questions, read_squad};
 use crate::{Effort, Engine, Error, Result};
 
@@ -19,13 +21,12 @@ struct Sample {
     weight: f32,
 }
 
-/// Fits the confidence of the model in the engine's model folder, and stores it there: for `read`
-/// on the SQuAD files, which it must not have been trained on, and for `ask` on the questions that
-/// training sets aside.
-pub fn calibrate(engine: &Engine, files: &QuestionFiles, progress: Progress) -> Result<()> {
-    let no_folder = || Error::Invalid("name the model folder to calibrate with --model".into());
-    let path = engine.options().model.as_ref().ok_or_else(no_folder)?.join(CALIBRATION_FILE);
-    let mut calibration = Calibration::of(&engine.model_files()?)?;
+/// Fits the confidence of the engine's models, and says where it stored it: for `read` on the SQuAD
+/// files, which they must not have been trained on, and for `ask` on the questions that training sets aside.
+pub fn calibrate(engine: &Engine, files: &QuestionFiles, progress: Progress) -> Result<PathBuf> {
+    let shipped = || Error::Invalid("name the model to calibrate with --model, --reader or --reranker".into());
+    let path = engine.models()?.calibration_path.clone().ok_or_else(shipped)?;
+    let mut calibration = engine.models()?.calibration.clone();
     let squad: Vec<_> =
         files.squad.iter().map(|path| read_squad(path)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     let set_aside: Vec<_> =
@@ -48,16 +49,16 @@ pub fn calibrate(engine: &Engine, files: &QuestionFiles, progress: Progress) -> 
         }
     }
     let json = serde_json::to_string_pretty(&calibration).map_err(|cause| Error::file(&path, cause))?;
-    Ok(write_whole(&path, (json + "\n").as_bytes())?)
+    write_whole(&path, (json + "\n").as_bytes())?;
+    Ok(path)
 }
 
 fn reading_samples(engine: &Engine, questions: &[SquadQuestion], progress: Progress) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     for (done, batch) in (0..).step_by(BATCH).zip(questions.chunks(BATCH)) {
-        with_contexts(batch, |given| -> Result<()> {
-            for ((given, readings), question) in given.iter().zip(engine.answerer()?.read(&given)?).zip(batch) {
-                let gold: Vec<_> = question.answers.iter().map(|answer| answer.text.clone()).collect();
-                samples.extend(sample(&given.passages, &readings, &gold, 1.0));
+        with_contexts(batch, |mut given| -> Result<()> {
+            for ((readings, given), question) in engine.answerer()?.read(&mut given)?.iter().zip(&given).zip(batch) {
+                samples.extend(sample(&given.passages, readings, &question.gold(), 1.0));
             }
             Ok(())
         })?;
@@ -71,18 +72,19 @@ fn asking_samples(engine: &Engine, questions: &[LabelledQuestion], progress: Pro
     let mut samples = Effort::ALL.map(|_| Vec::new());
     for (done, question) in (0..).zip(questions) {
         let query = question.query();
-        let retrieved = [Retrieved::from_archive(engine, &query, Effort::Best)?];
-        let (passages, readings) = (&retrieved[0].passages, engine.answerer()?.read(&retrieved)?.remove(0));
+        let whole = Retrieved::from_archive(engine, &query, Effort::Best)?;
         // Copies of the article go too: they are the passages that hold the answer.
-        let is_hidden = |Chosen { hit, .. }: &Chosen| {
-            Some(&hit.article.id) == question.article.as_ref() || holds_answer(hit.text(), &question.answers)
-        };
-        let (rest, their_readings): (Vec<_>, Vec<_>) =
-            passages.iter().cloned().zip(readings.clone()).filter(|(hit, _)| !is_hidden(hit)).unzip();
+        let mut hidden = whole.clone();
+        hidden.passages.retain(|Chosen { hit, .. }| {
+            Some(&hit.article.id) != question.article.as_ref() && !holds_answer(hit.text(), &question.answers)
+        });
         for (effort, samples) in Effort::ALL.into_iter().zip(&mut samples) {
-            let (count, rest_count) = (effort.passages().min(passages.len()), effort.passages().min(rest.len()));
-            samples.extend(sample(&passages[..count], &readings[..count], &question.answers, 1.0));
-            samples.extend(sample(&rest[..rest_count], &their_readings[..rest_count], &[], HIDDEN_WEIGHT));
+            for (retrieved, gold, weight) in [(&whole, &question.answers[..], 1.0), (&hidden, &[], HIDDEN_WEIGHT)] {
+                let mut retrieved = [Retrieved { effort: Some(effort), ..retrieved.clone() }];
+                retrieved[0].passages.truncate(effort.passages());
+                let readings = engine.answerer()?.read(&mut retrieved)?.remove(0);
+                samples.extend(sample(&retrieved[0].passages, &readings, gold, weight));
+            }
         }
         progress(done, questions.len() as u64);
     }

@@ -4,7 +4,7 @@ use porsa_text::fold;
 
 /// An answer with this F1 or more is right.
 pub const RIGHT_F1: f64 = 0.5;
-const CALIBRATION_BINS: usize = 10;
+pub const CALIBRATION_BINS: usize = 10;
 
 /// How an answer compares with the best of the gold answers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,10 +58,13 @@ pub fn holds_answer(text: &str, answers: &[String]) -> bool {
 pub fn calibration_error(judged: &[(f32, bool)]) -> f64 {
     let mut gaps = [0.0; CALIBRATION_BINS];
     for &(confidence, is_right) in judged {
-        let bin = ((confidence * CALIBRATION_BINS as f32) as usize).min(CALIBRATION_BINS - 1);
-        gaps[bin] += f64::from(confidence) - f64::from(is_right);
+        gaps[calibration_bin(confidence)] += f64::from(confidence) - f64::from(is_right);
     }
     gaps.iter().map(|gap| gap.abs()).sum::<f64>() / judged.len().max(1) as f64
+}
+
+pub fn calibration_bin(confidence: f32) -> usize {
+    ((confidence * CALIBRATION_BINS as f32) as usize).min(CALIBRATION_BINS - 1)
 }
 
 /// The mean as a percentage, to two places; 0 if there are no values.

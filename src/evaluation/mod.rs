@@ -1,26 +1,25 @@
 //! Scoring, timing and calibrating the engine on labelled questions.
 
-mod answering;
 mod calibrate;
 pub(crate) mod metrics;
-mod reading;
+mod predict;
+mod report;
+mod scores;
 mod speed;
 
 use std::path::{Path, PathBuf};
 
-pub use answering::AnsweringScores;
-pub use calibrate::calibrate;
-pub use reading::ReadingScores;
-pub use speed::{ModelSpeed, time_model};
+use serde_json::{Map, Value};
 
 use crate::formats::{read_questions, read_squad};
 use crate::{Effort, Engine, Result};
-
-pub(crate) use answering::score_answering;
-pub(crate) use reading::score_reading;
-
-/// Hears how many questions are done, of how many.
-pub type Progress<'a> = &'a dyn Fn(u64, u64);
+pub use calibrate::calibrate;
+pub use porsa_index::Progress;
+pub use predict::Prediction;
+pub(crate) use predict::{predict_answering, predict_reading};
+pub use report::html_report;
+pub use scores::{Bin, Group, OverArchive, Scores};
+pub use speed::{ModelSpeed, time_model};
 
 /// Files of labelled questions.
 #[derive(Clone, Debug, Default)]
@@ -31,19 +30,43 @@ pub struct QuestionFiles {
     pub questions: Vec<PathBuf>,
 }
 
-/// Scores `read` on a SQuAD file.
-pub fn evaluate_reading(engine: &Engine, path: &Path, progress: Progress) -> Result<ReadingScores> {
-    let questions = read_squad(path)?;
-    score_reading(engine.answerer()?, &questions, progress)
+/// How one reader did on one file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    pub file: PathBuf,
+    pub reader: String,
+    pub scores: Scores,
+    pub predictions: Vec<Prediction>,
 }
 
-/// Scores `search` and `ask` on a question file.
-pub fn evaluate_answering(
-    engine: &Engine,
-    path: &Path,
-    effort: Option<Effort>,
-    progress: Progress,
-) -> Result<AnsweringScores> {
-    let questions = read_questions(&[path])?;
-    score_answering(engine, engine.answerer()?, &questions, effort, progress)
+impl Evaluation {
+    /// Scores `read` on a SQuAD file.
+    pub fn of_reading(engine: &Engine, path: &Path, progress: Progress) -> Result<Self> {
+        let questions = read_squad(path)?;
+        Ok(Self::new(engine, path, predict_reading(engine, engine.answerer()?, &questions, progress)?))
+    }
+
+    /// Scores `search` and `ask` on a question file.
+    pub fn of_answering(engine: &Engine, path: &Path, effort: Option<Effort>, progress: Progress) -> Result<Self> {
+        let questions = read_questions(&[path])?;
+        engine.check_not_empty()?;
+        Ok(Self::new(engine, path, predict_answering(engine, engine.answerer()?, &questions, effort, progress)?))
+    }
+
+    /// Each question's id and its answer, as the official SQuAD script takes them.
+    pub fn squad_predictions(&self) -> Value {
+        self.predictions.iter().map(|one| (one.id.clone(), one.scored.as_str().into())).collect::<Map<_, _>>().into()
+    }
+
+    fn new(engine: &Engine, path: &Path, predictions: Vec<Prediction>) -> Self {
+        let options = engine.options();
+        let reader = options.reader.clone().or(options.model.as_ref().map(|folder| folder.display().to_string()));
+        Self {
+            file: path.to_owned(),
+            reader: reader.unwrap_or_else(|| "porsa".into()),
+            scores: Scores::of(&predictions),
+            predictions,
+        }
+    }
 }

@@ -3,9 +3,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
+use super::stream::{LARGEST_RECORD as LONGEST_LINE, open_text};
 use crate::{Error, Result};
-
-const LONGEST_LINE: usize = 32 << 20;
 
 /// The lines of a file that are not blank, streamed. It ends after an error.
 pub struct JsonLines {
@@ -22,9 +21,13 @@ pub struct Line {
 }
 
 impl JsonLines {
-    /// `-` is standard input. The file may be gzip.
+    /// `-` is standard input. The file may be gzip or zstd.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), reader: Some(super::open(path)?), number: 0 })
+        Ok(Self::new(path, open_text(path)?))
+    }
+
+    pub(crate) fn new(path: &Path, text: Box<dyn BufRead + Send>) -> Self {
+        Self { path: path.to_owned(), reader: Some(text), number: 0 }
     }
 
     /// Every row of a file in which any bad line is an error.
@@ -70,12 +73,16 @@ impl Line {
     /// The object on this line, or why it is not one of `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> std::result::Result<T, String> {
         let bytes = self.bytes.as_ref().ok_or_else(|| format!("the line is over {} MiB", LONGEST_LINE >> 20))?;
-        let text = str::from_utf8(bytes).map_err(|_| "the line is not UTF-8")?;
+        let text = str::from_utf8(bytes)
+            .map_err(|_| "the line is not UTF-8; an import can name the encoding with --encoding")?;
         // Joining files leaves their byte-order marks at the start of lines.
         let text = text.trim_start_matches('\u{FEFF}').trim();
         if !text.starts_with('{') {
             return Err("the line is not a JSON object".into());
         }
-        serde_json::from_str(text).map_err(|cause| cause.to_string().replace(" at line 1 column ", " at byte "))
+        serde_json::from_str(text).map_err(|cause| {
+            let kind = if cause.is_data() { "" } else { "the line is not valid JSON: " };
+            format!("{kind}{cause}").replace(" at line 1 column ", " at byte ")
+        })
     }
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::{Error, Result};
 
 pub(crate) struct SquadQuestion {
+    pub id: String,
     pub question: String,
     pub context: Arc<str>,
     /// Empty if the context has no answer.
@@ -40,10 +41,18 @@ struct Paragraph {
 
 #[derive(Deserialize)]
 struct Question {
+    #[serde(default)]
+    id: serde_json::Value,
     question: String,
     answers: Vec<SquadAnswer>,
     #[serde(default)]
     is_impossible: bool,
+}
+
+impl SquadQuestion {
+    pub fn gold(&self) -> Vec<String> {
+        self.answers.iter().map(|answer| answer.text.clone()).collect()
+    }
 }
 
 impl SquadAnswer {
@@ -58,12 +67,14 @@ impl SquadAnswer {
 }
 
 pub(crate) fn read_squad(path: &Path) -> Result<Vec<SquadQuestion>> {
-    let file: File = serde_json::from_reader(super::open(path)?)
+    let file: File = serde_json::from_reader(super::stream::open_text(path)?)
         .map_err(|cause| Error::file(path, format!("it is not a SQuAD file: {cause}")))?;
     let mut questions = Vec::new();
     for Paragraph { context, qas } in file.data.into_iter().flat_map(|topic| topic.paragraphs) {
         let context = Arc::<str>::from(context);
-        questions.extend(qas.into_iter().map(|Question { question, answers, is_impossible }| SquadQuestion {
+        let numbered = (questions.len() + 1..).zip(qas);
+        questions.extend(numbered.map(|(number, Question { id, question, answers, is_impossible })| SquadQuestion {
+            id: super::id_text(&id, number),
             question,
             context: context.clone(),
             answers: if is_impossible { Vec::new() } else { answers },

@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use porsa_models::train::{Lesson, Source};
 use porsa_text::{Article, Passage, cut_passages, sentence, span, terms};
+use rayon::prelude::*;
 
 use crate::evaluation::QuestionFiles;
 use crate::evaluation::metrics::holds_answer;
@@ -31,14 +32,17 @@ pub fn gather(engine: &Engine, files: &QuestionFiles, allowed: Option<&HashSet<&
         let squad = read_squad(path)?;
         lessons.extend(squad.iter().filter(|question| !hidden_questions.contains(&question.question)).map(from_squad));
     }
-    for question in &questions {
-        lessons.push(from_archive(engine, question, &may_use)?);
+    if !questions.is_empty() {
+        engine.check_not_empty()?;
     }
+    lessons.extend(
+        questions.par_iter().map(|question| from_archive(engine, question, &may_use)).collect::<Result<Vec<_>>>()?,
+    );
     let unusable = lessons.iter().filter(|lesson| lesson.is_none()).count();
     Ok(Gathered { lessons: lessons.into_iter().flatten().collect(), set_aside: hidden_questions.len(), unusable })
 }
 
-fn from_squad(SquadQuestion { question, context, answers }: &SquadQuestion) -> Option<Lesson> {
+fn from_squad(SquadQuestion { question, context, answers, .. }: &SquadQuestion) -> Option<Lesson> {
     let (question, passage) = (question.clone(), Passage { text: context.to_string(), ..Passage::default() });
     if answers.is_empty() {
         return Some(Lesson { question, source: None, negatives: vec![passage] });
@@ -51,15 +55,20 @@ fn from_squad(SquadQuestion { question, context, answers }: &SquadQuestion) -> O
 fn from_archive(
     engine: &Engine,
     question: &LabelledQuestion,
-    may_use: &dyn Fn(&str) -> bool,
+    may_use: &(dyn Fn(&str) -> bool + Sync),
 ) -> Result<Option<Lesson>> {
-    let hits = engine.find(&question.query(), RETRIEVED, false)?;
+    let hits = engine.search_for(&question.row.question)?.ranked(&question.query().filter, RETRIEVED)?.hits;
     let negatives = hits.iter().filter(|hit| may_use(&hit.article.id) && !holds_answer(hit.text(), &question.answers));
     let negatives = negatives.take(NEGATIVES).map(|hit| hit.passage()).collect();
-    let history = question.article.as_ref().map(|id| engine.article(id)).transpose()?.flatten();
-    let source = history.and_then(|history| find_source(&history.current.article, question));
+    let source = source_of(engine, question)?;
     let is_usable = source.is_some() || question.answers.is_empty();
     Ok(is_usable.then(|| Lesson { question: question.row.question.clone(), source, negatives }))
+}
+
+/// The passage that answers `question`, if the archive has it.
+pub fn source_of(engine: &Engine, question: &LabelledQuestion) -> Result<Option<Source>> {
+    let history = question.article.as_ref().map(|id| engine.article(id)).transpose()?.flatten();
+    Ok(history.and_then(|history| find_source(&history.current.article, question)))
 }
 
 /// An answer's words may stand in several places. The one meant shares most terms with the question.

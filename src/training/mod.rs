@@ -1,17 +1,21 @@
 //! Trains a model from files of labelled questions.
 
 mod lessons;
+mod ranker;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use porsa_models::train::Trainer;
+use porsa_models::Published;
 pub use porsa_models::train::{Decay, Settings};
+use porsa_models::train::{Start, Trainer};
+pub use ranker::train_ranker;
 use serde::Serialize;
 
 use crate::answering::{Answerer, Calibration};
-use crate::evaluation::{QuestionFiles, score_answering, score_reading};
+pub use crate::classifying::{Accuracy, ClassifierPlan, train_classifier};
+use crate::evaluation::{QuestionFiles, Scores, predict_answering, predict_reading};
 use crate::formats::{LabelledQuestion, SquadQuestion, read_questions, read_squad};
 use crate::{Engine, Error, Result};
 
@@ -21,6 +25,8 @@ pub struct Plan {
     pub dev: QuestionFiles,
     /// A file of article ids, one to a line. If given, negatives come only from these.
     pub articles: Option<PathBuf>,
+    /// A published model to fine-tune as a reader, by Hub id or folder, in place of porsa's own.
+    pub base: Option<String>,
     /// The model folder to write.
     pub out: PathBuf,
     pub settings: Settings,
@@ -75,10 +81,13 @@ pub fn train(engine: &Engine, plan: &Plan, listener: &dyn Fn(Event)) -> Result<S
     if !dev.questions.is_empty() {
         engine.check_not_empty()?;
     }
-    let start = engine.options().model.as_ref().map(|_| engine.model_files()).transpose()?;
+    let start = match (&plan.base, &engine.options().model) {
+        (Some(base), _) => Start::Published(Published::open(base)?),
+        (None, Some(_)) => Start::Adapter(engine.model_files()?),
+        (None, None) => Start::Base,
+    };
     let count = lessons.len();
-    let mut trainer =
-        Trainer::new(plan.settings.clone(), lessons, start.as_ref(), engine.runtime()?.clone(), &plan.out)?;
+    let mut trainer = Trainer::new(plan.settings.clone(), lessons, start, engine.runtime()?.clone(), &plan.out)?;
     trainer.begin(plan.resume)?;
     listener(Event::Prepared {
         lessons: count,
@@ -102,13 +111,18 @@ pub fn train(engine: &Engine, plan: &Plan, listener: &dyn Fn(Event)) -> Result<S
             let loss = losses.iter().sum::<f32>() / losses.len() as f32;
             summary = Summary { steps: step, loss, tokens_per_s: (tokens as f64 / time.as_secs_f64()).round() };
             losses.clear();
-            let dev_f1 = dev.score(engine, &trainer)?;
+            let dev_f1 = dev.score(engine, &trainer, plan.base.is_some())?;
             let is_best =
                 trainer.checkpoint((!dev_f1.is_empty()).then(|| dev_f1.iter().sum::<f64>() / dev_f1.len() as f64))?;
             listener(Event::Checkpoint { summary: &summary, dev_f1: &dev_f1, is_best });
         }
     }
     Ok(summary)
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string(value).map_err(|cause| Error::file(path, cause))?;
+    Ok(porsa_models::write_whole(path, (json + "\n").as_bytes())?)
 }
 
 struct Dev {
@@ -124,12 +138,16 @@ impl Dev {
         })
     }
 
-    /// The folded F1 on each file.
-    fn score(&self, engine: &Engine, trainer: &Trainer) -> Result<Vec<f64>> {
-        let answerer = Answerer { model: &trainer.model()?, calibration: &Calibration::default() };
-        let reading = self.squad.iter().map(|file| Ok(score_reading(answerer, file, &|_, _| {})?.folded_f1));
-        let asking =
-            self.questions.iter().map(|file| Ok(score_answering(engine, answerer, file, None, &|_, _| {})?.f1));
-        reading.chain(asking).collect()
+    /// The folded F1 on each file. A published model only reads, so the engine's reranks for it.
+    fn score(&self, engine: &Engine, trainer: &Trainer, reads_only: bool) -> Result<Vec<f64>> {
+        if self.squad.is_empty() && self.questions.is_empty() {
+            return Ok(Vec::new());
+        }
+        let own = (reads_only && !self.questions.is_empty()).then(|| engine.answerer()).transpose()?;
+        let reranker = own.map(|own| own.reranker.unwrap_or(own.model));
+        let answerer = Answerer { model: &trainer.model()?, reranker, calibration: &Calibration::default() };
+        let reading = self.squad.iter().map(|file| predict_reading(engine, answerer, file, &|_, _| {}));
+        let asking = self.questions.iter().map(|file| predict_answering(engine, answerer, file, None, &|_, _| {}));
+        reading.chain(asking).map(|predictions| Ok(Scores::of(&predictions?).folded_f1)).collect()
     }
 }

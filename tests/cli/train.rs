@@ -2,10 +2,10 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{NEWS, Porsa, QUESTIONS, lines, parse_lines};
+use crate::harness::{NEWS, Porsa, QUESTIONS, lines, parse_lines, words};
 
 /// The sample questions as SQuAD 2.0.
-fn write_squad(porsa: &Porsa, copies: usize) {
+pub fn write_squad(porsa: &Porsa, copies: usize) {
     let [news, questions] = [NEWS, QUESTIONS].map(|path| parse_lines(&fs::read_to_string(path).unwrap()));
     let paragraphs = questions.iter().map(|question| {
         let context = &news.iter().find(|article| article["id"] == question["article"]).unwrap_or(&news[0])["body"];
@@ -18,10 +18,6 @@ fn write_squad(porsa: &Porsa, copies: usize) {
         json!({"context": context, "qas": vec![json!({"question": question["question"], "answers": answers}); copies]})
     });
     porsa.write("squad.json", json!({"data": [{"paragraphs": paragraphs.collect::<Vec<Value>>()}]}).to_string());
-}
-
-fn words(command: &str) -> Vec<&str> {
-    command.split(' ').collect()
 }
 
 #[test]
@@ -93,4 +89,27 @@ fn bad_settings_and_files_are_named() {
     porsa.run(&["train", "--squad", NEWS, "--out", "model"]).exits(2).says("not a SQuAD file");
     porsa.run(&["train", "--questions", QUESTIONS, "--out", "model"]).exits(2).says("porsa import");
     assert!(!porsa.path("model").exists());
+}
+
+#[test]
+fn a_trained_ranker_and_classifier_replace_the_shipped_ones() {
+    let porsa = Porsa::with_news();
+    let score =
+        |more: &[&str]| porsa.run(&[&["search", "نان", "--json"], more].concat()).json()["hits"][0]["score"].clone();
+    porsa.run(&["train", "--part", "ranker", "--questions", QUESTIONS, "--out", "parts"]).exits(0);
+    assert_ne!(score(&["--model", "parts"]), score(&[]));
+
+    let rows = ["باران", "برف", "باد", "مه"].map(|weather| {
+        [("کدام شهر", "شهر", "JA:shahr"), ("کدام رود", "رود", "JA:rud"), ("چه روزی", "روزی", "ZAMAN:ruz")]
+            .map(|(asking, informer, class)| json!({"question": format!("{weather} در {asking} بود"), "informer": informer, "class": class}))
+    });
+    porsa.write("classes.jsonl", lines(&rows.concat()).repeat(5));
+    porsa.write("speech.conllu", "# a comment\n1\tباران\t_\tNOUN\t_\n2\tبود\t_\tVERB\t_\n\n".repeat(5));
+    let train = "train --part classifier --questions classes.jsonl --dev-questions classes.jsonl --out parts --json";
+    porsa.run(&words(train)).exits(2).says("--treebank");
+    let trials = porsa.run(&words(&format!("{train} --treebank speech.conllu --ablations"))).exits(0).rows();
+    assert_eq!((trials.len(), &trials[6]["fine"]), (7, &json!(100.0)));
+    let found = porsa.run(&["classify", "سیل در کدام رود بود؟", "--model", "parts", "--json"]).json();
+    assert_eq!((&found["type"], &found["class"]), (&json!("which"), &json!("JA:rud")));
+    porsa.run(&["ask", "طول راه‌آهن سپیدکنار به بندرگل چقدر است؟", "--model", "parts"]).exits(0);
 }

@@ -1,4 +1,4 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{Date, story_key};
@@ -7,7 +7,8 @@ use crate::{Date, story_key};
 const LONGEST_TITLE_IN_HEADING: usize = 800;
 
 /// One news story, with its text exactly as the publisher wrote it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Article {
     /// Empty until an archive gives the article its [key](Self::key).
     pub id: String,

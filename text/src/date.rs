@@ -42,6 +42,12 @@ impl Date {
         Self::at(now, TEHRAN.to_offset(now))
     }
 
+    /// The moment so many seconds after 1970 began.
+    pub fn of_seconds(seconds: i64) -> Option<Self> {
+        let moment = jiff::Timestamp::from_second(seconds).ok()?;
+        Some(Self::at(moment, TEHRAN.to_offset(moment)))
+    }
+
     /// One of [`days`](Self::days).
     pub fn of_day(day: i64) -> Self {
         Self { first_day: civil_day(day), precision: Precision::Day }

@@ -50,6 +50,13 @@ pub(crate) fn number(words: &[Word]) -> Option<Number<'_>> {
     }
 }
 
+/// The single words for `value`.
+pub(crate) fn names_of(value: f64) -> impl Iterator<Item = &'static str> {
+    let mut names: Vec<_> = VALUES.iter().filter(|(_, other)| **other == value).map(|(name, _)| *name).collect();
+    names.sort_unstable();
+    names.into_iter()
+}
+
 /// Digits, or words for less than a thousand.
 fn group(words: &[Word]) -> Option<Number<'_>> {
     let in_digits = digits(first(words));

@@ -3,6 +3,7 @@
 mod document;
 mod metadata;
 mod paragraphs;
+mod stored;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use url::Url;
 pub(crate) use document::{is_challenge, parse};
 use metadata::Metadata;
 use paragraphs::{line_of, paragraphs};
+pub use stored::{extract_saved, text_of_html, unescape};
 
 use crate::profile::{Layout, Selector};
 use crate::site::is_home;

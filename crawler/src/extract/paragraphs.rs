@@ -69,7 +69,11 @@ pub fn paragraphs(root: NodeRef, drop: &[&Selector], stop: &[&Selector]) -> Vec<
 
 /// All the text under `root`, on one line.
 pub fn line_of(root: NodeRef) -> String {
-    lines(root, &[], &[]).into_iter().map(|line| line.text).collect::<Vec<_>>().join(" ")
+    all_lines(root).join(" ")
+}
+
+pub fn all_lines(root: NodeRef) -> Vec<String> {
+    lines(root, &[], &[]).into_iter().map(|line| line.text).collect()
 }
 
 fn lines(root: NodeRef, drop: &[&Selector], stop: &[&Selector]) -> Vec<Line> {

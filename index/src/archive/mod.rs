@@ -1,28 +1,38 @@
 //! The record of every article and revision, in SQLite.
 
+mod changes;
 mod connection;
+mod removal;
 mod writer;
 
-use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use porsa_text::{Article, Date};
 use rusqlite::types::Type;
-use rusqlite::{Connection, OptionalExtension, Row};
-use serde::Serialize;
+use rusqlite::{OptionalExtension, Row};
+use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Result, lock};
+pub(crate) use changes::{Change, key_of};
+use connection::Connections;
+pub use removal::Selection;
 pub use writer::{Changes, Writer};
 
+const WRITERS: &str = "writers.lock";
 const COLUMNS: &str = "revisions.id, url, title, published, source, category, body, fetched";
 
 /// Several processes may read and write one archive at once.
 pub struct Archive {
-    connection: Mutex<Connection>,
+    folder: PathBuf,
+    connections: Connections,
 }
 
 /// One version of an article, and when the archive got it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Revision {
     #[serde(flatten)]
     pub article: Article,
@@ -30,7 +40,7 @@ pub struct Revision {
 }
 
 /// An article as it now is, and as it was.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct History {
     #[serde(flatten)]
     pub current: Revision,
@@ -39,23 +49,30 @@ pub struct History {
     pub earlier: Vec<Revision>,
 }
 
-/// The current revision of an article, as the index needs it.
-pub(crate) struct Entry {
-    pub number: u64,
-    pub sequence: u64,
-    pub article: Article,
-}
-
 impl Archive {
     pub const FILE: &str = "archive.sqlite";
 
     /// Opens the archive in `folder`, or makes it.
     pub fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { connection: Mutex::new(connection::open(folder)?) })
+        Ok(Self { folder: folder.to_owned(), connections: Connections::open(folder)? })
     }
 
-    pub fn writer(&self) -> Writer<'_> {
-        Writer::new(self)
+    /// With `may_restore`, it takes stories that were removed, too.
+    pub fn writer(&self, may_restore: bool) -> Writer<'_> {
+        Writer::new(self, may_restore)
+    }
+
+    /// While this is held, readers leave it to the holder to bring the index up, and do not wait.
+    pub fn announce_writing(&self) -> Result<File> {
+        lock::shared(&self.folder, WRITERS)
+    }
+
+    pub(crate) fn is_being_written(&self) -> Result<bool> {
+        Ok(lock::if_free(&self.folder, WRITERS)?.is_none())
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn article_count(&self) -> Result<u64> {
@@ -71,7 +88,7 @@ impl Archive {
     }
 
     pub fn history(&self, id: &str) -> Result<Option<History>> {
-        let connection = self.connection();
+        let connection = self.connections.borrow()?;
         let mut select =
             connection.prepare_cached(&format!("SELECT {COLUMNS} FROM revisions WHERE id = ? ORDER BY sequence"))?;
         let mut earlier = select.query_map([id], revision)?.collect::<rusqlite::Result<Vec<_>>>()?;
@@ -83,7 +100,8 @@ impl Archive {
         let mut last = 0;
         let mut next = move || -> Result<Option<History>> {
             let found: Option<(i64, String)> = self
-                .connection()
+                .connections
+                .borrow()?
                 .prepare_cached("SELECT number, id FROM articles WHERE number > ? ORDER BY number LIMIT 1")?
                 .query_row([last], |row| row.try_into())
                 .optional()?;
@@ -94,57 +112,53 @@ impl Archive {
         std::iter::from_fn(move || next().transpose())
     }
 
+    /// The ids and categories of up to `count` articles, drawn at random.
+    pub fn sample(&self, count: u32) -> Result<Vec<(String, String)>> {
+        let connection = self.connections.borrow()?;
+        let mut select = connection.prepare(
+            "SELECT id, category FROM revisions WHERE sequence IN (SELECT sequence FROM articles ORDER BY random() LIMIT ?)",
+        )?;
+        Ok(select.query_map([count], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
+    }
+
     pub fn record_crawl(&self, site: &str, started: Date, finished: Date, report: &str) -> Result<()> {
         let values = (site, started.to_string(), finished.to_string(), report);
-        Ok(self.connection().execute("INSERT INTO crawls VALUES (?, ?, ?, ?)", values).map(drop)?)
+        Ok(self.connections.borrow()?.execute("INSERT INTO crawls VALUES (?, ?, ?, ?)", values).map(drop)?)
     }
 
     /// The report of each site's last crawl.
     pub fn last_crawls(&self) -> Result<Vec<String>> {
-        let connection = self.connection();
+        let connection = self.connections.borrow()?;
         let mut select = connection.prepare("SELECT report, max(rowid) FROM crawls GROUP BY site")?;
         Ok(select.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
     }
 
     /// Tells this archive from any other.
     pub fn identity(&self) -> Result<String> {
-        Ok(self.connection().query_row("SELECT token FROM identity", [], |row| row.get(0))?)
+        Ok(self.connections.borrow()?.query_row("SELECT token FROM identity", [], |row| row.get(0))?)
     }
 
     /// The number of the last change.
     pub fn last_sequence(&self) -> Result<u64> {
-        self.number("SELECT coalesce(max(sequence), 0) FROM revisions")
+        self.number("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'revisions'")
     }
 
-    pub(crate) fn article_at(&self, sequence: u64) -> Result<Article> {
-        let connection = self.connection();
+    /// Those of these revisions that have not been removed.
+    pub(crate) fn articles_at(&self, sequences: impl Iterator<Item = u64>) -> Result<HashMap<u64, Arc<Article>>> {
+        let (connection, mut articles) = (self.connections.borrow()?, HashMap::new());
         let mut select = connection.prepare_cached(&format!("SELECT {COLUMNS} FROM revisions WHERE sequence = ?"))?;
-        Ok(select.query_row([sequence as i64], article)?)
-    }
-
-    /// The next articles that changed after `sequence`, until their bodies pass `bytes`.
-    pub(crate) fn changed_after(&self, sequence: u64, bytes: usize) -> Result<Vec<Entry>> {
-        let connection = self.connection();
-        let mut select = connection.prepare_cached(&format!(
-            "SELECT {COLUMNS}, number, sequence FROM articles JOIN revisions USING (sequence) \
-             WHERE articles.sequence > ? ORDER BY articles.sequence"
-        ))?;
-        let (mut rows, mut entries, mut size) = (select.query([sequence as i64])?, Vec::new(), 0);
-        while let Some(row) = rows.next()?.filter(|_| size < bytes) {
-            let (number, sequence): (i64, i64) = (row.get("number")?, row.get("sequence")?);
-            let entry = Entry { number: number as u64, sequence: sequence as u64, article: article(row)? };
-            size += entry.article.body.len();
-            entries.push(entry);
+        for sequence in sequences {
+            if let Entry::Vacant(place) = articles.entry(sequence)
+                && let Some(article) = select.query_row([sequence as i64], article).optional()?
+            {
+                place.insert(Arc::new(article));
+            }
         }
-        Ok(entries)
+        Ok(articles)
     }
 
     fn number(&self, select: &str) -> Result<u64> {
-        Ok(self.connection().prepare_cached(select)?.query_row([], |row| row.get::<_, i64>(0))? as u64)
-    }
-
-    fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(self.connections.borrow()?.prepare_cached(select)?.query_row([], |row| row.get::<_, i64>(0))? as u64)
     }
 }
 

@@ -29,10 +29,6 @@ CREATE INDEX undated_articles ON articles (is_undated) WHERE is_undated;
 -- Each run over a site, with its report as JSON.
 CREATE TABLE crawls (site TEXT NOT NULL, started TEXT NOT NULL, finished TEXT NOT NULL, report TEXT NOT NULL) STRICT;
 
--- The rest is part of the format, though no command writes it yet.
-
--- Stories taken out, which must not come back. They share the revisions' sequence.
+-- Stories that were taken out, which a crawl must not bring back. They share the revisions' sequence.
+-- A story that is in `articles` too has been imported again.
 CREATE TABLE removals (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, removed TEXT NOT NULL) STRICT;
-
--- Near-identical texts have near-identical fingerprints.
-CREATE TABLE fingerprints (sequence INTEGER PRIMARY KEY REFERENCES revisions, fingerprint BLOB NOT NULL) STRICT;

@@ -1,20 +1,25 @@
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use porsa_text::{Article, Date};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use serde::Serialize;
 
-use super::{Archive, History, Revision};
+use super::{Archive, History, Revision, connection, removal};
 use crate::Result;
 
 /// Articles are committed once they hold about this many bytes, so that other writers get their turn.
 const BATCH_BYTES: usize = 8 << 20;
+/// And this often, so that those that come slowly are soon searchable.
+const BATCH_TIME: Duration = Duration::from_millis(500);
 
 /// Adds articles to the archive. Giving it the same articles again changes nothing.
 pub struct Writer<'a> {
     archive: &'a Archive,
+    may_restore: bool,
     batch: Vec<History>,
     batch_bytes: usize,
+    committed: Instant,
     /// Articles that match an earlier revision: that revision's sequence number, and when it came
     /// again. Each is either a story changed back, or an old version that a later row of the same
     /// input replaces, and only the end of the input tells which.
@@ -27,11 +32,21 @@ pub struct Changes {
     pub added: u64,
     pub updated: u64,
     pub unchanged: u64,
+    /// Stories that had been removed: an import adds them again, and a crawl leaves them out.
+    pub removed_before: u64,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(archive: &'a Archive) -> Self {
-        Self { archive, batch: Vec::new(), batch_bytes: 0, reverts: HashMap::new(), changes: Changes::default() }
+    pub(super) fn new(archive: &'a Archive, may_restore: bool) -> Self {
+        Self {
+            archive,
+            may_restore,
+            batch: Vec::new(),
+            batch_bytes: 0,
+            committed: Instant::now(),
+            reverts: HashMap::new(),
+            changes: Changes::default(),
+        }
     }
 
     pub fn add(&mut self, history: History) -> Result<()> {
@@ -41,7 +56,11 @@ impl<'a> Writer<'a> {
         };
         self.batch_bytes += size(&history.current) + history.earlier.iter().map(size).sum::<usize>();
         self.batch.push(history);
-        if self.batch_bytes >= BATCH_BYTES { self.commit(false) } else { Ok(()) }
+        if self.batch_bytes >= BATCH_BYTES || self.committed.elapsed() >= BATCH_TIME {
+            self.commit(false)
+        } else {
+            Ok(())
+        }
     }
 
     /// Only after this is every article stored.
@@ -50,21 +69,37 @@ impl<'a> Writer<'a> {
         Ok(self.changes)
     }
 
+    /// The article that the archive has under `id`, not counting those that are yet to be stored.
+    pub fn stored(&self, id: &str) -> Result<Option<Article>> {
+        Ok(self.archive.history(id)?.map(|history| history.current.article))
+    }
+
+    /// Stores what has been added so far.
+    pub fn flush(&mut self) -> Result<()> {
+        self.commit(false)
+    }
+
     fn commit(&mut self, is_last: bool) -> Result<()> {
-        let mut connection = self.archive.connection();
+        let mut connection = self.archive.connections.borrow()?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         for history in std::mem::take(&mut self.batch) {
             self.store(&transaction, &history)?;
         }
-        self.batch_bytes = 0;
         for (id, (sequence, fetched)) in self.reverts.extract_if(|_, _| is_last) {
             let select = format!("SELECT {} FROM revisions WHERE sequence = ?", super::COLUMNS);
-            let article: Article = transaction.query_row(&select, [sequence], super::article)?;
+            let Some(article) = transaction.query_row(&select, [sequence], super::article).optional()? else {
+                continue;
+            };
             append(&transaction, &id, &article.digest(), &Revision { article, fetched })?;
             self.changes.unchanged -= 1;
             self.changes.updated += 1;
         }
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        (self.batch_bytes, self.committed) = (0, Instant::now());
+        if is_last {
+            connection::empty_log(&connection);
+        }
+        Ok(())
     }
 
     fn store(&mut self, connection: &Connection, History { current, earlier }: &History) -> Result<()> {
@@ -79,6 +114,12 @@ impl<'a> Writer<'a> {
             Ok(select.query_row([&id, digest], |row| row.get(0))?)
         };
         let (before, mut has_grown) = (latest(connection)?, false);
+        if before.is_none() && removal::is_removed(connection, &id)? {
+            self.changes.removed_before += 1;
+            if !self.may_restore {
+                return Ok(());
+            }
+        }
         for revision in earlier {
             let digest = revision.article.digest();
             if before.is_none() || matching(&digest)?.is_none() {

@@ -1,5 +1,7 @@
 //! The forward pass of one window, recorded so that it can be run backward.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::Projection;
@@ -15,7 +17,7 @@ pub struct Adapted<'a> {
     base_transposed: &'a [Projection],
     pub adapter: &'a Adapter,
     /// The transposes of each map's `down` and `up`.
-    adapter_transposed: Vec<[Rows; 2]>,
+    adapter_transposed: Vec<(Rows, Option<Rows>)>,
     norms: Vec<Norm>,
 }
 
@@ -40,7 +42,7 @@ impl<'a> Adapted<'a> {
     pub fn new(base: &'a Weights<Projection>, base_transposed: &'a [Projection], adapter: &'a Adapter) -> Self {
         let changes = adapter.linears.par_iter();
         let adapter_transposed =
-            changes.map(|change| [adapter.down(change), adapter.up(change)].map(transpose)).collect();
+            changes.map(|change| (transpose(adapter.down(change)), adapter.up(change).map(transpose))).collect();
         Self { base, base_transposed, adapter, adapter_transposed, norms: adapter.change_norms(&base.norms) }
     }
 }
@@ -112,10 +114,13 @@ impl<'a> Tape<'a> {
         total: &mut [f32],
     ) -> Rows {
         let (change, rank) = (&self.model.adapter.linears[linear.0], low_rank.width);
-        let [down_transposed, up_transposed] = &self.model.adapter_transposed[linear.0];
-        let mut low_gradient = Rows::zeros(input.count, rank);
-        add_product(&mut low_gradient, rank, gradient.view(), up_transposed.view());
-        add_product(&mut total[change.up.clone()], gradient.width, low_rank.view().transposed(), gradient.view());
+        let (down_transposed, up_transposed) = &self.model.adapter_transposed[linear.0];
+        let mut low_gradient = Cow::Borrowed(gradient);
+        if let Some((up, up_transposed)) = change.up.clone().zip(up_transposed.as_ref()) {
+            low_gradient = Cow::Owned(Rows::zeros(input.count, rank));
+            add_product(low_gradient.to_mut(), rank, gradient.view(), up_transposed.view());
+            add_product(&mut total[up], gradient.width, low_rank.view().transposed(), gradient.view());
+        }
         gradient.rows().for_each(|row| add(&mut total[change.bias.clone()], row));
         let mut input_gradient = self.model.base_transposed[linear.0].apply(gradient);
         add_product(&mut input_gradient, input.width, low_gradient.view(), down_transposed.view());
@@ -140,10 +145,13 @@ impl Operations for Tape<'_> {
     fn project(&mut self, &input: &usize, linear: LinearId) -> Result<usize> {
         let (adapter, rows) = (self.model.adapter, &self.values[input]);
         let change = &adapter.linears[linear.0];
-        let mut low_rank = Rows::zeros(rows.count, adapter.rank);
-        add_product(&mut low_rank, adapter.rank, rows.view(), adapter.down(change));
+        let mut low_rank = Rows::zeros(rows.count, adapter.rank(change));
+        add_product(&mut low_rank, adapter.rank(change), rows.view(), adapter.down(change));
         let mut out = self.model.base.linears[linear.0].apply(rows);
-        add_product(&mut out, change.bias.len(), low_rank.view(), adapter.up(change));
+        match adapter.up(change) {
+            Some(up) => add_product(&mut out, change.bias.len(), low_rank.view(), up),
+            None => add(&mut out, &low_rank),
+        }
         out.rows_mut().for_each(|row| add(row, &adapter.values[change.bias.clone()]));
         self.push(Step::Project { input, linear, low_rank }, out)
     }

@@ -1,5 +1,6 @@
 //! The encoder, apart from any device: its shape, its weights and its one forward pass.
 
+mod config;
 mod embeddings;
 mod forward;
 mod layout;
@@ -7,9 +8,10 @@ mod layout;
 mod tests;
 mod weights;
 
+pub use config::{Config, Family};
 pub use embeddings::Embeddings;
 pub use forward::{Activation, Operations, forward};
-pub use layout::{Config, Layout, LinearId, NormId};
+pub use layout::{Heads, Layout, LinearId, NormId, SPAN_HEAD};
 pub use weights::{Linear, Norm, Weights};
 
 use crate::Result;
@@ -26,4 +28,12 @@ pub struct Logits {
     pub relevance: f32,
     /// For each token, that the answer starts there and that it ends there.
     pub edges: Vec<[f32; 2]>,
+}
+
+impl Logits {
+    /// A published reader points at the first token to say "no answer". porsa's scale has that at zero.
+    pub fn against_first_token(&self) -> Self {
+        let edges = self.edges.iter().map(|edges| [0, 1].map(|side| edges[side] - self.edges[0][side]));
+        Self { relevance: self.relevance, edges: edges.collect() }
+    }
 }

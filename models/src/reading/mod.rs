@@ -8,5 +8,5 @@ mod window;
 
 pub use model::{Model, Reading, Task};
 pub use spans::{Span, log_total};
-pub use tokenizer::{Token, Tokenizer};
-pub use window::{Prompt, Window};
+pub use tokenizer::{Casing, Token, Tokenizer};
+pub use window::{Form, Style, Window};

@@ -5,7 +5,7 @@ use porsa_text::Passage;
 use rayon::prelude::*;
 
 use super::spans::best_spans;
-use super::{Prompt, Span, Tokenizer, Window};
+use super::{Span, Tokenizer, Window};
 use crate::Result;
 use crate::encoder::Encoder;
 
@@ -31,6 +31,17 @@ pub struct Reading {
     pub spans: Vec<Span>,
     /// How many tokens the encoder read.
     pub tokens: usize,
+}
+
+impl Reading {
+    /// Takes a reader's spans, and gives them this reading's relevance.
+    pub fn take_spans_of(&mut self, read: Self) {
+        let relevance = self.relevance;
+        let adopt = |span: Span| Span { score: span.score - span.relevance + relevance, relevance, ..span };
+        self.spans = read.spans.into_iter().map(adopt).collect();
+        self.spans.sort_by(|a, b| b.score.total_cmp(&a.score));
+        self.tokens += read.tokens;
+    }
 }
 
 impl Model {
@@ -65,7 +76,7 @@ impl Model {
     fn windows(&self, task: &Task) -> Result<Vec<Vec<Window>>> {
         let question = self.tokenizer.tokenize(task.question)?;
         let windows = task.passages.par_iter().map(|passage| {
-            let prompt = Prompt::new(&question, &self.tokenizer.tokenize(&passage.heading)?);
+            let prompt = self.tokenizer.form().prompt(&question, &self.tokenizer.tokenize(&passage.heading)?);
             Ok(prompt.windows(&self.tokenizer.tokenize(&passage.text)?))
         });
         windows.collect()

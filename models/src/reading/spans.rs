@@ -25,6 +25,7 @@ pub struct Span {
 }
 
 pub fn best_spans(text: &str, window: &Window, logits: &Logits) -> Vec<Span> {
+    let logits = if window.is_published { &logits.against_first_token() } else { logits };
     let [(starts, start_total), (ends, end_total)] = [0, 1].map(|side| {
         let mut edges: Vec<_> =
             window.edges(side).map(|place| (place - window.text_start(), logits.edges[place][side])).collect();
@@ -36,7 +37,8 @@ pub fn best_spans(text: &str, window: &Window, logits: &Logits) -> Vec<Span> {
     let mut spans = Vec::new();
     for (first, start) in starts {
         for (last, end) in ends.iter().filter(|(last, _)| (first..first + LONGEST_SPAN).contains(last)) {
-            let range = span::tidy(text, window.text[first].range.start..window.text[*last].range.end);
+            let range = window.text[first].range.start..window.text[*last].range.end;
+            let range = if window.is_published { whole_words(text, range) } else { span::tidy(text, range) };
             let (relevance, probability) = (logits.relevance, (start - start_total + end - end_total).exp());
             spans.extend(range.map(|range| Span { range, score: start + end + relevance, relevance, probability }));
         }
@@ -44,6 +46,17 @@ pub fn best_spans(text: &str, window: &Window, logits: &Logits) -> Vec<Span> {
     spans.sort_by(|a, b| b.score.total_cmp(&a.score));
     spans.truncate(CANDIDATES);
     spans
+}
+
+/// As transformers gives a span: grown to the ends of its words, and otherwise as the model marked it.
+fn whole_words(text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    let marked = text.get(range.clone())?.trim();
+    let start = range.end - text[range].trim_start().len();
+    let (before, after) = (&text[..start], &text[start + marked.len()..]);
+    let is_letter = char::is_alphanumeric;
+    let before = if marked.starts_with(is_letter) { before.trim_end_matches(is_letter) } else { before };
+    let after = if marked.ends_with(is_letter) { after.trim_start_matches(is_letter) } else { after };
+    (!marked.is_empty()).then_some(before.len()..text.len() - after.len())
 }
 
 /// The log of a softmax's denominator, where "none of these" takes part with a logit of zero. That

@@ -1,11 +1,12 @@
 //! The published checkpoint that porsa's adapters are trained on.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use super::download::PinnedFile;
-use crate::encoder::{Config, Weights};
-use crate::reading::Tokenizer;
+use super::{TensorFile, hub};
+use crate::encoder::{Config, Heads, Layout, Weights};
+use crate::reading::{Style, Tokenizer};
 use crate::{Error, Result};
 
 const REPOSITORY: &str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";
@@ -13,22 +14,25 @@ const REVISION: &str = "1427fd652930e4ba29e8149678df786c240d8825";
 const CONFIG: PinnedFile = PinnedFile {
     name: "config.json",
     size: 891,
-    sha256: "cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77",
+    sha256: Some("cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77"),
 };
 const TOKENIZER: PinnedFile = PinnedFile {
     name: "tokenizer.json",
     size: 17_082_660,
-    sha256: "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
+    sha256: Some("62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626"),
 };
 const CHECKPOINT: PinnedFile = PinnedFile {
     name: "model.safetensors",
     size: 470_592_698,
-    sha256: "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+    sha256: Some("5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4"),
 };
 const FILES: [PinnedFile; 3] = [CONFIG, TOKENIZER, CHECKPOINT];
 /// With this file, a model folder vouches for other weights of the same shapes, such as the rounded
 /// ones that the GPU check carries.
 const OWN_CHECKSUM: &str = "model.safetensors.sha256";
+
+/// The id of `</s>`.
+pub const SEPARATOR: u32 = 2;
 
 pub struct Base {
     folder: PathBuf,
@@ -41,19 +45,13 @@ impl Base {
         if let Some(folder) = model_folder.filter(|folder| FILES.iter().any(|file| folder.join(file.name).exists())) {
             return Self { folder: folder.to_owned(), may_download: false };
         }
-        let cache = setting("XDG_CACHE_HOME")
-            .map_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"), PathBuf::from);
-        let home = setting("HF_HOME").map_or_else(|| cache.join("huggingface"), PathBuf::from);
-        let hub = setting("HF_HUB_CACHE").map_or_else(|| home.join("hub"), PathBuf::from);
-        let repository = format!("models--{}", REPOSITORY.replace('/', "--"));
-        Self { folder: hub.join(repository).join("snapshots").join(REVISION), may_download: true }
+        Self { folder: hub::cache_of(REPOSITORY).join("snapshots").join(REVISION), may_download: true }
     }
 
     /// Checks every file's checksum, and downloads those that are missing or damaged.
     pub fn make_whole(&self) -> Result<()> {
         let stated = fs::read_to_string(self.folder.join(OWN_CHECKSUM)).unwrap_or_default();
-        let checkpoint =
-            PinnedFile { sha256: stated.split_whitespace().next().unwrap_or(CHECKPOINT.sha256), ..CHECKPOINT };
+        let checkpoint = PinnedFile { sha256: stated.split_whitespace().next().or(CHECKPOINT.sha256), ..CHECKPOINT };
         for file in [CONFIG, TOKENIZER, checkpoint].iter().filter(|file| !file.is_at(&self.folder.join(file.name))) {
             let path = self.folder.join(file.name);
             if !self.may_download {
@@ -64,11 +62,7 @@ impl Base {
             }
             let _lock = super::lock_folder(&self.folder)?;
             if !file.is_at(&path) {
-                let endpoint = setting("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-                file.download(
-                    &format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", endpoint.trim_end_matches('/'), file.name),
-                    &path,
-                )?;
+                file.download(&hub::url_of(REPOSITORY, REVISION, file.name), &path)?;
             }
         }
         Ok(())
@@ -92,23 +86,19 @@ impl Base {
         self.folder.join(TOKENIZER.name)
     }
 
-    pub fn config(&self) -> Result<Config> {
+    pub fn layout(&self) -> Result<Layout> {
         let path = self.folder.join(CONFIG.name);
-        serde_json::from_slice(&fs::read(&path).map_err(Error::file(&path))?)
-            .map_err(|cause| Error::bad_model(&path, cause))
+        let config = Config::parse(&fs::read(&path).map_err(Error::file(&path))?);
+        Ok(Layout::new(config.map_err(|cause| Error::bad_model(&path, cause))?, Heads { relevance: true, span: false }))
     }
 
     pub fn weights(&self) -> Result<Weights> {
-        Weights::load(&self.checkpoint(), self.config()?)
+        Weights::load(TensorFile::open(&self.checkpoint())?, self.layout()?, SEPARATOR)
     }
 
     pub fn tokenizer(&self) -> Result<Tokenizer> {
         let path = self.tokenizer_path();
-        Tokenizer::from_json(&fs::read(&path).map_err(Error::file(&path))?)
+        Tokenizer::from_json(&fs::read(&path).map_err(Error::file(&path))?, Style::Porsa, None)
             .map_err(|cause| Error::bad_model(&path, cause))
     }
-}
-
-pub(super) fn setting(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use reqwest::StatusCode;
-use reqwest::blocking::Client;
+use reqwest::blocking::{Client, ClientBuilder};
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
@@ -20,14 +20,15 @@ const PATIENCE: Duration = Duration::from_secs(300);
 pub struct PinnedFile<'a> {
     pub name: &'a str,
     pub size: u64,
-    pub sha256: &'a str,
+    /// The Hub gives none for small files.
+    pub sha256: Option<&'a str>,
 }
 
 impl PinnedFile<'_> {
     pub fn is_at(&self, path: &Path) -> bool {
         let mut hash = Sha256::new();
         File::open(path).and_then(|mut file| io::copy(&mut file, &mut hash)).is_ok()
-            && format!("{:x}", hash.finalize()) == self.sha256
+            && self.sha256.is_none_or(|sha256| format!("{:x}", hash.finalize()) == sha256)
     }
 
     pub fn download(&self, url: &str, path: &Path) -> Result<()> {
@@ -72,9 +73,8 @@ impl PinnedFile<'_> {
         if have >= self.size {
             return Ok(());
         }
-        let client = Client::builder().user_agent(concat!("porsa/", env!("CARGO_PKG_VERSION")));
-        let client = client.connect_timeout(Duration::from_secs(15)).timeout(PATIENCE).build()?;
-        let response = client.get(url).header("Range", format!("bytes={have}-")).send()?.error_for_status()?;
+        let response =
+            client().build()?.get(url).header("Range", format!("bytes={have}-")).send()?.error_for_status()?;
         if response.status() != StatusCode::PARTIAL_CONTENT {
             have = file.seek(io::SeekFrom::Start(0))?;
             file.set_len(0)?;
@@ -84,6 +84,11 @@ impl PinnedFile<'_> {
         let fetched = io::copy(&mut bar.wrap_read(response.take(self.size - have)), file)?;
         if have + fetched < self.size { Err("the connection closed early".into()) } else { Ok(()) }
     }
+}
+
+pub fn client() -> ClientBuilder {
+    let client = Client::builder().user_agent(concat!("porsa/", env!("CARGO_PKG_VERSION")));
+    client.connect_timeout(Duration::from_secs(15)).timeout(PATIENCE)
 }
 
 #[cfg(test)]
@@ -117,7 +122,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("file.partial"), left_from_before).unwrap();
         let (path, sha256) = (folder.path().join("file"), format!("{:x}", Sha256::digest(CONTENT)));
-        let outcome = PinnedFile { name: "file", size: 10, sha256: &sha256 }.download(url, &path);
+        let outcome = PinnedFile { name: "file", size: 10, sha256: Some(&sha256) }.download(url, &path);
         assert_eq!(path.exists(), outcome.is_ok());
         outcome.map(|()| fs::read_to_string(path).unwrap())
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::base::{Base, setting};
+use super::base::Base;
 use super::prepared::{self, Prepared};
-use super::{TensorFile, lock_folder, write_whole};
+use super::{TensorFile, cache_folder, lock_folder, write_whole};
 use crate::adapter::Adapter;
 use crate::encoder::{Encoder, Weights};
 use crate::runtime::Backend;
@@ -111,11 +111,7 @@ impl ModelFiles {
     }
 }
 
-fn cache_folder() -> PathBuf {
-    setting("PORSA_CACHE").map_or_else(|| dirs::cache_dir().unwrap_or_default().join("porsa"), PathBuf::from)
-}
-
-fn read_if_there(path: &Path) -> Result<Option<String>> {
+pub(super) fn read_if_there(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         text => text.map(Some).map_err(Error::file(path)),

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use super::base::Base;
 use super::{TensorFile, TensorWriter};
 use crate::cpu::Projection;
-use crate::encoder::{Embeddings, Layout, Linear, Norm, Weights};
+use crate::encoder::{Embeddings, Linear, Norm, Weights};
 use crate::kernels::{Int8Kernel, Int8Matrix, QuantizedWeights, Rows};
 use crate::reading::Tokenizer;
 use crate::{Error, Result};
 
 /// Part of each prepared file's name. Raise it when their content changes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub struct Prepared(TensorFile);
 
@@ -32,12 +32,9 @@ impl Prepared {
                 file.add_flat(&name("scales"), &scales);
             }
         }
-        for (norm, name) in weights.norms.iter().zip(&weights.layout.norms) {
-            file.add_flat(&format!("{name}.weight"), &norm.gain);
-            file.add_flat(&format!("{name}.bias"), &norm.bias);
-        }
-        let (rules, pieces) = tokenizer.compiled();
-        file.add_flat("tokenizer.rules", rules);
+        Norm::save_all(&weights.norms, &weights.layout, &mut file);
+        let (rules, pieces) = tokenizer.compiled()?;
+        file.add_flat("tokenizer.rules", &rules);
         file.add_flat("tokenizer.pieces", pieces);
         file.save(path)
     }
@@ -48,12 +45,11 @@ impl Prepared {
 
     pub fn tokenizer(&self) -> Result<Tokenizer> {
         let (rules, pieces) = (self.0.raw::<u8>("tokenizer.rules")?, self.0.raw::<u8>("tokenizer.pieces")?);
-        Tokenizer::from_compiled(rules.to_vec(), pieces.to_vec())
-            .map_err(|cause| Error::bad_model(self.0.path(), cause))
+        Tokenizer::from_compiled(rules, pieces.to_vec()).map_err(|cause| Error::bad_model(self.0.path(), cause))
     }
 
     pub fn weights(&self, base: &Base, kernel: Int8Kernel) -> Result<Weights<Projection>> {
-        let (file, layout) = (&self.0, Layout::new(base.config()?));
+        let (file, layout) = (&self.0, base.layout()?);
         let linears = layout.linears.par_iter().map(|shape| {
             let (name, size) = (|part| format!("{}.{part}", shape.name), shape.inputs * shape.outputs);
             let bias = file.whole(&name("bias"), shape.outputs)?;
@@ -67,7 +63,11 @@ impl Prepared {
         Ok(Weights {
             linears: linears.collect::<Result<_>>()?,
             norms: Norm::load_all(file, &layout)?,
-            embeddings: Arc::new(Embeddings::new(TensorFile::open(&base.checkpoint())?, &layout.config)),
+            embeddings: Arc::new(Embeddings::new(
+                TensorFile::open(&base.checkpoint())?,
+                &layout.config,
+                super::base::SEPARATOR,
+            )),
             layout: Arc::new(layout),
         })
     }

@@ -3,12 +3,14 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, pod_collect_to_vec};
+use half::{bf16, f16};
 use memmap2::Mmap;
-use safetensors::tensor::{Metadata, TensorView};
+use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 use safetensors::{Dtype, SafeTensors};
 
 use crate::{Error, Result};
@@ -34,7 +36,7 @@ impl Element for f32 {
     const DTYPE: Dtype = Dtype::F32;
 }
 
-impl Element for half::f16 {
+impl Element for f16 {
     const DTYPE: Dtype = Dtype::F16;
 }
 
@@ -76,22 +78,60 @@ impl TensorFile {
     /// A tensor that must have `length` elements.
     pub fn whole<T: Element>(&self, name: &str, length: usize) -> Result<Vec<T>> {
         let bytes = self.raw::<T>(name)?;
-        self.copy(name, (bytes.len() == length * size_of::<T>()).then_some(bytes))
+        if bytes.len() == length * size_of::<T>() { Ok(pod_collect_to_vec(bytes)) } else { Err(self.wrong_size(name)) }
     }
 
-    pub fn part<T: Element>(&self, name: &str, start: usize, length: usize) -> Result<Vec<T>> {
-        self.copy(name, self.raw::<T>(name)?.get(start * size_of::<T>()..(start + length) * size_of::<T>()))
+    /// Some elements of a tensor of any float type.
+    pub fn floats(&self, name: &str, range: Range<usize>) -> Result<Vec<f32>> {
+        let (info, bytes) = self.find(name)?;
+        let size = info.dtype.bitsize() / 8;
+        let bytes = bytes.get(range.start * size..range.end * size).ok_or_else(|| self.wrong_size(name))?;
+        match info.dtype {
+            Dtype::F32 => Ok(pod_collect_to_vec(bytes)),
+            Dtype::F16 => Ok(pod_collect_to_vec::<_, f16>(bytes).into_iter().map(f32::from).collect()),
+            Dtype::BF16 => Ok(pod_collect_to_vec::<_, bf16>(bytes).into_iter().map(f32::from).collect()),
+            other => Err(Error::bad_model(&self.path, format!("its tensor {name} is {other}, not a float type"))),
+        }
+    }
+
+    /// A tensor of any float type that must have `length` finite elements.
+    pub fn all_floats(&self, name: &str, length: usize) -> Result<Vec<f32>> {
+        if self.length(name)? != length {
+            return Err(self.wrong_size(name));
+        }
+        let values =
+            Some(self.floats(name, 0..length)?).filter(|values| values.iter().fold(true, |all, x| all & x.is_finite()));
+        values
+            .ok_or_else(|| Error::bad_model(&self.path, format!("its tensor {name} holds numbers that are not finite")))
+    }
+
+    pub fn length(&self, name: &str) -> Result<usize> {
+        Ok(self.find(name)?.0.shape.iter().product())
     }
 
     pub fn raw<T: Element>(&self, name: &str) -> Result<&[u8]> {
-        let info = self.header.info(name).filter(|info| info.dtype == T::DTYPE);
-        let info = info.ok_or_else(|| Error::bad_model(&self.path, format!("it has no {} tensor {name}", T::DTYPE)))?;
-        Ok(&self.bytes()[self.data_start..][info.data_offsets.0..info.data_offsets.1])
+        let (info, bytes) = self.find(name)?;
+        if info.dtype == T::DTYPE {
+            Ok(bytes)
+        } else {
+            Err(Error::bad_model(&self.path, format!("its tensor {name} is not {}", T::DTYPE)))
+        }
     }
 
-    fn copy<T: Element>(&self, name: &str, bytes: Option<&[u8]>) -> Result<Vec<T>> {
-        let values = bytes.map(bytemuck::pod_collect_to_vec);
-        values.ok_or_else(|| Error::bad_model(&self.path, format!("its tensor {name} has the wrong size")))
+    /// A checkpoint of a bare encoder has no prefix, and old ones call a norm's parts gamma and beta.
+    fn find(&self, name: &str) -> Result<(&TensorInfo, &[u8])> {
+        let with_or_without_prefix = |name: &str| {
+            let bare = name.split_once('.').filter(|(prefix, _)| prefix.contains("bert"));
+            self.header.info(name).or_else(|| self.header.info(bare?.1))
+        };
+        let old = || name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta");
+        let info = with_or_without_prefix(name).or_else(|| with_or_without_prefix(&old()));
+        let info = info.ok_or_else(|| Error::bad_model(&self.path, format!("it has no tensor {name}")))?;
+        Ok((info, &self.bytes()[self.data_start..][info.data_offsets.0..info.data_offsets.1]))
+    }
+
+    fn wrong_size(&self, name: &str) -> Error {
+        Error::bad_model(&self.path, format!("its tensor {name} has the wrong size"))
     }
 }
 

@@ -52,7 +52,7 @@ impl TensorEncoder {
         let embedded = embedded.iter().map(|rows| &rows[..]).collect::<Vec<_>>().concat();
         let _turn = self.device.is_cuda().then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
         let embedded =
-            Tensor::from_vec(embedded, ((), layout.config.hidden_size), &self.device)?.to_dtype(self.dtype)?;
+            Tensor::from_vec(embedded, ((), layout.config.embedding_size()), &self.device)?.to_dtype(self.dtype)?;
         let packing = Packing::new(windows, layout.config.num_attention_heads, self.dtype, &self.device)?;
         let (relevance, edges) = forward(&mut Pass { encoder: self, packing, training }, layout, embedded)?;
 

@@ -35,7 +35,11 @@ impl TensorLearner {
             variables[adapter.tensors.partition_point(|(.., other)| other.start < place.start)].as_tensor().clone()
         };
         let tensors = AdapterTensors {
-            linears: adapter.linears.iter().map(|change| [&change.down, &change.up, &change.bias].map(at)).collect(),
+            linears: adapter
+                .linears
+                .iter()
+                .map(|change| (at(&change.down), change.up.as_ref().map(at), at(&change.bias)))
+                .collect(),
             norms: adapter.norms.iter().map(|places| places.each_ref().map(at)).collect(),
         };
         let windows: Vec<_> =

@@ -19,7 +19,7 @@ pub struct Pass<'a> {
 /// An adapter on the device, in f32.
 pub struct AdapterTensors {
     /// `down`, `up` and `bias`.
-    pub linears: Vec<[Tensor; 3]>,
+    pub linears: Vec<(Tensor, Option<Tensor>, Tensor)>,
     pub norms: Vec<[Tensor; 2]>,
 }
 
@@ -31,14 +31,17 @@ impl Operations for Pass<'_> {
         let rows = rows.to_dtype(matrix.dtype())?;
         let out = rows.matmul(&matrix.t()?)?.broadcast_add(bias)?;
         let Some(adapter) = self.training else { return Ok(out) };
-        let [down, up, bias] = &adapter.linears[linear.0];
-        let change = rows.to_dtype(DType::F32)?.matmul(down)?.matmul(up)?.broadcast_add(bias)?;
+        let (down, up, bias) = &adapter.linears[linear.0];
+        let change = rows.to_dtype(DType::F32)?.matmul(down)?;
+        let change = up.as_ref().map_or_else(|| Ok(change.clone()), |up| change.matmul(up))?.broadcast_add(bias)?;
         Ok((change.to_dtype(out.dtype())? + out)?)
     }
 
     fn activate(&mut self, rows: Tensor, activation: Activation) -> Result<Tensor> {
         Ok(match activation {
             Activation::Gelu => rows.gelu_erf()?,
+            Activation::RoughGelu => rows.gelu()?,
+            Activation::Relu => rows.relu()?,
             Activation::Tanh => rows.tanh()?,
         })
     }
@@ -57,7 +60,7 @@ impl Operations for Pass<'_> {
     }
 
     fn normalize(&mut self, rows: Tensor, residual: Option<&Tensor>, norm: NormId) -> Result<Tensor> {
-        let rows = residual.map_or_else(|| Ok(rows.clone()), |residual| &rows + residual)?;
+        let rows = residual.map_or_else(|| Ok(rows.clone()), |residual| &rows + residual.to_dtype(rows.dtype())?)?;
         let ([gain, bias], epsilon) = (&self.encoder.norms[norm.0], self.encoder.weights.norms[norm.0].epsilon);
         let Some(adapter) = self.training else { return Ok(ops::layer_norm(&rows, gain, bias, epsilon)?) };
         let [gain_change, bias_change] = &adapter.norms[norm.0];

@@ -16,6 +16,9 @@ impl Example {
     /// The loss and its gradient for each window's logits. It is three cross-entropies, each
     /// across all the windows and "no answer": for relevance, for the start and for the end.
     pub fn loss(&self, logits: &[Logits]) -> (f32, Vec<Logits>) {
+        if self.windows.iter().any(|window| window.is_published) {
+            return self.published_loss(logits);
+        }
         let mut loss = log_total(logits.iter().map(|logits| logits.relevance));
         let blank = |logits: &Logits| Logits {
             relevance: (logits.relevance - loss).exp(),
@@ -37,6 +40,24 @@ impl Example {
             slopes[0].edges[start][0] -= 1.0;
             slopes[0].edges[end][1] -= 1.0;
         }
+        (loss, slopes)
+    }
+
+    /// As in the BERT paper: for each window the mean of two cross-entropies over all its tokens,
+    /// where the first token stands for "no answer".
+    fn published_loss(&self, logits: &[Logits]) -> (f32, Vec<Logits>) {
+        let mut loss = 0.0;
+        let slopes = logits.iter().enumerate().map(|(index, logits)| {
+            let mut edges = logits.against_first_token().edges;
+            for (side, right) in self.answer.filter(|_| index == 0).unwrap_or_default().into_iter().enumerate() {
+                let total = log_total(edges[1..].iter().map(|edges| edges[side]));
+                loss += (total - edges[right][side]) / 2.0;
+                edges.iter_mut().for_each(|edges| edges[side] = (edges[side] - total).exp() / 2.0);
+                edges[right][side] -= 0.5;
+            }
+            Logits { relevance: 0.0, edges }
+        });
+        let slopes = slopes.collect();
         (loss, slopes)
     }
 }

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, index};
 
 use super::Example;
 use crate::Result;
-use crate::reading::{Prompt, Token, Tokenizer};
+use crate::reading::{Style, Token, Tokenizer};
 
 /// Longer texts are cropped to a number of tokens drawn from here: most of what a context teaches
 /// lies near the answer.
@@ -42,8 +42,13 @@ impl Lesson {
     ) -> Result<Option<Example>> {
         let question = tokenizer.tokenize(&self.question)?;
         let tokenize = |passage: &Passage| -> Result<_> {
-            Ok((Prompt::new(&question, &tokenizer.tokenize(&passage.heading)?), tokenizer.tokenize(&passage.text)?))
+            Ok((
+                tokenizer.form().prompt(&question, &tokenizer.tokenize(&passage.heading)?),
+                tokenizer.tokenize(&passage.text)?,
+            ))
         };
+        // A published model is trained as its papers do, on as much of the context as fits.
+        let lengths = if tokenizer.form().style == Style::Porsa { CROP } else { usize::MAX..=usize::MAX };
         let mut example = Example { windows: Vec::new(), answer: None };
         let is_withheld = negatives > 0 && !self.negatives.is_empty() && random.random_bool(WITHHELD);
         if let Some(source) = self.source.as_ref().filter(|_| !is_withheld) {
@@ -54,7 +59,7 @@ impl Lesson {
             if answer.len() > prompt.room() {
                 return Ok(None);
             }
-            let kept = crop(text.len(), Some(&answer), prompt.room(), random);
+            let kept = crop(text.len(), Some(&answer), prompt.room(), &lengths, random);
             let window = prompt.window(&text[kept.clone()]);
             example.answer = Some([answer.start, answer.end - 1].map(|token| window.text_start() + token - kept.start));
             example.windows.push(window);
@@ -63,7 +68,7 @@ impl Lesson {
         let drawn = index::sample_weighted(random, self.negatives.len(), |rank| 1.0 / (rank as f64 + 3.0), count);
         for rank in drawn.expect("the weights are positive") {
             let (prompt, text) = tokenize(&self.negatives[rank])?;
-            example.windows.push(prompt.window(&text[crop(text.len(), None, prompt.room(), random)]));
+            example.windows.push(prompt.window(&text[crop(text.len(), None, prompt.room(), &lengths, random)]));
         }
         Ok((!example.windows.is_empty()).then_some(example))
     }
@@ -72,14 +77,20 @@ impl Lesson {
 /// The fewest tokens that cover `bytes` with whole words.
 fn covering(text: &[Token], bytes: &Range<usize>) -> Option<Range<usize>> {
     let first = text.iter().position(|token| token.range.end > bytes.start)?;
-    let start = text.iter().rposition(|token| token.starts_word && token.range.start <= text[first].range.start)?;
+    let start = text.iter().rposition(|token| token.may_start && token.range.start <= text[first].range.start)?;
     let last = text.iter().rposition(|token| token.range.start < bytes.end)?;
-    let end = last + text[last..].iter().position(|token| token.ends_word)?;
+    let end = last + text[last..].iter().position(|token| token.may_end)?;
     (start <= end).then_some(start..end + 1)
 }
 
-fn crop(tokens: usize, answer: Option<&Range<usize>>, room: usize, random: &mut impl Rng) -> Range<usize> {
-    let length = random.random_range(CROP).max(answer.map_or(0, Range::len)).min(room).min(tokens);
+fn crop(
+    tokens: usize,
+    answer: Option<&Range<usize>>,
+    room: usize,
+    lengths: &RangeInclusive<usize>,
+    random: &mut impl Rng,
+) -> Range<usize> {
+    let length = random.random_range(lengths.clone()).max(answer.map_or(0, Range::len)).min(room).min(tokens);
     let (earliest, latest) = answer.map_or((0, tokens), |answer| (answer.end.saturating_sub(length), answer.start));
     let start = random.random_range(earliest..=latest.min(tokens - length));
     start..start + length

@@ -12,7 +12,7 @@ mod trainer;
 pub(crate) use example::Example;
 pub use lesson::{Lesson, Source};
 pub use settings::{Decay, Settings};
-pub use trainer::{Progress, Trainer};
+pub use trainer::{Progress, Start, Trainer};
 
 use crate::Result;
 use crate::adapter::Adapter;

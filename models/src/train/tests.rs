@@ -5,11 +5,11 @@ use super::optimizer::AdamW;
 use super::{Decay, Example, Settings};
 use crate::adapter::Adapter;
 use crate::encoder::Weights;
-use crate::reading::Prompt;
-use crate::testing::{assert_close, random_adapter, random_values, runtimes, tiny_weights, tokens};
+use crate::reading::Style;
+use crate::testing::{assert_close, form, random_adapter, random_values, runtimes, tiny_weights, tokens};
 
-fn examples() -> Vec<Example> {
-    let window = |length| Prompt::new(&tokens(4), &tokens(2)).window(&tokens(length));
+fn examples(style: Style) -> Vec<Example> {
+    let window = |length| form(style).prompt(&tokens(4), &tokens(2)).window(&tokens(length));
     vec![
         Example { windows: vec![window(20), window(7)], answer: Some([12, 14]) },
         Example { windows: vec![window(9)], answer: None },
@@ -17,13 +17,13 @@ fn examples() -> Vec<Example> {
 }
 
 /// The loss of the merged model, by the code that answers questions and not that which trains.
-fn loss(base: &Weights, adapter: &Adapter) -> f32 {
+fn loss(base: &Weights, adapter: &Adapter, style: Style) -> f32 {
     let encoder = runtimes()[0].0.encoder(&adapter.merge(base.clone())).unwrap();
     let loss = |example: &Example| {
         let windows: Vec<_> = example.windows.iter().map(|window| &window.ids[..]).collect();
         example.loss(&encoder.encode(&windows).unwrap()).0
     };
-    examples().iter().map(loss).sum()
+    examples(style).iter().map(loss).sum()
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -34,11 +34,36 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 fn every_trained_tensor_has_its_numerical_gradient_on_every_runtime() {
     let folder = tempfile::tempdir().unwrap();
     let base = tiny_weights(&folder.path().join("model.safetensors"));
-    let adapter = random_adapter(&base.layout);
+    check_gradients(&base, &random_adapter(&base.layout), Style::Porsa);
+}
+
+#[test]
+fn so_has_a_full_rank_albert_whose_layers_share_their_weights() {
+    let folder = tempfile::tempdir().unwrap();
+    crate::store::reference::write_checkpoint("albert", "reader", folder.path());
+    let (base, tokenizer) = crate::Published::open(folder.path().to_str().unwrap()).unwrap().for_training().unwrap();
+    let mut adapter = Adapter::of_full_rank(&base.layout);
+    adapter.values = random_values(1, adapter.values.len()).iter().map(|value| value * 0.02).collect();
+    // A reader has no relevance, and adding one number to every logit changes nothing.
+    let is_idle = |name: &str| ["pooler", "classifier", "qa_outputs.bias"].iter().any(|idle| name.contains(idle));
+    let trained: Vec<_> = adapter.tensors.iter().map(|(name, ..)| name.clone()).filter(|name| !is_idle(name)).collect();
+    check_gradients_of(&base, &adapter, tokenizer.form().style, &trained);
+}
+
+fn check_gradients(base: &Weights, adapter: &Adapter, style: Style) {
+    check_gradients_of(
+        base,
+        adapter,
+        style,
+        &adapter.tensors.iter().map(|(name, ..)| name.clone()).collect::<Vec<_>>(),
+    );
+}
+
+fn check_gradients_of(base: &Weights, adapter: &Adapter, style: Style, names: &[String]) {
     for (runtime, logit_tolerance) in runtimes() {
-        let gradient = runtime.learner(&base).unwrap().gradient(&adapter, &examples()).unwrap();
-        assert_close(&[gradient.loss], &[loss(&base, &adapter)], 2.0 * logit_tolerance);
-        for (seed, (name, _, place)) in (0..).zip(&adapter.tensors) {
+        let gradient = runtime.learner(base).unwrap().gradient(adapter, &examples(style)).unwrap();
+        assert_close(&[gradient.loss], &[loss(base, adapter, style)], 2.0 * logit_tolerance);
+        for (seed, (name, _, place)) in (0..).zip(&adapter.tensors).filter(|(_, (name, ..))| names.contains(name)) {
             let part = &gradient.values[place.clone()];
             let length = dot(part, part).sqrt();
             assert!(length > 0.0, "{name} has no gradient on {runtime}");
@@ -48,7 +73,7 @@ fn every_trained_tensor_has_its_numerical_gradient_on_every_runtime() {
                 let loss_at = |step: f32| {
                     let mut moved = adapter.clone();
                     moved.values[place.clone()].iter_mut().zip(&direction).for_each(|(value, d)| *value += step * d);
-                    loss(&base, &moved)
+                    loss(base, &moved, style)
                 };
                 let (numerical, claimed) =
                     ((loss_at(step) - loss_at(-step)) / 0.02, dot(part, &direction) * step / 0.01);

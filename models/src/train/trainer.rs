@@ -15,7 +15,7 @@ use crate::adapter::Adapter;
 use crate::encoder::Weights;
 use crate::reading::Tokenizer;
 use crate::store::ADAPTER_FILE;
-use crate::{Error, Model, ModelFiles, Result, Runtime};
+use crate::{Error, Model, ModelFiles, Published, Result, Runtime};
 
 /// A training run. The caller drives it: each of its [`steps`](Self::steps) in turn, now and then
 /// scoring the [`model`](Self::model) and making a [`checkpoint`](Self::checkpoint).
@@ -27,9 +27,19 @@ pub struct Trainer {
     folder: PathBuf,
     runtime: Runtime,
     tokenizer: Arc<Tokenizer>,
+    start: Start,
     base: Weights,
     learner: Box<dyn Learner>,
     state: Checkpoint,
+}
+
+/// What a run starts from.
+pub enum Start {
+    /// A new adapter for porsa's base.
+    Base,
+    Adapter(ModelFiles),
+    /// Every weight but the embeddings is trained, to read only, and saved as transformers saves it.
+    Published(Published),
 }
 
 /// What one step did.
@@ -40,11 +50,11 @@ pub struct Progress {
 }
 
 impl Trainer {
-    /// A run that writes to `folder`. It starts from the adapter of `start`, or from the bare base.
+    /// A run that writes to `folder`.
     pub fn new(
         settings: Settings,
         lessons: Vec<Lesson>,
-        start: Option<&ModelFiles>,
+        start: Start,
         runtime: Runtime,
         folder: &Path,
     ) -> Result<Self> {
@@ -52,15 +62,26 @@ impl Trainer {
         if lessons.is_empty() {
             return Err(Error::Training("there is no question to train on".into()));
         }
-        let shipped = ModelFiles::open(None)?;
-        let files = &start.unwrap_or(&shipped).base;
-        files.make_whole()?;
-        let base = files.weights()?;
-        let adapter = match start {
-            Some(start) => Adapter::load(&start.adapter, &base.layout)?,
-            None => Adapter::new(&base.layout, settings.rank, &mut ChaCha8Rng::seed_from_u64(settings.seed)),
+        let (base, tokenizer, adapter, origin) = match &start {
+            Start::Published(published) => {
+                let (base, tokenizer) = published.for_training()?;
+                let adapter = Adapter::of_full_rank(&base.layout);
+                (base, tokenizer, adapter, Some(published.digest().to_owned()))
+            }
+            Start::Adapter(_) | Start::Base => {
+                let (shipped, own) =
+                    (ModelFiles::open(None)?, if let Start::Adapter(files) = &start { Some(files) } else { None });
+                let files = &own.unwrap_or(&shipped).base;
+                files.make_whole()?;
+                let base = files.weights()?;
+                let adapter = match own {
+                    Some(own) => Adapter::load(&own.adapter, &base.layout)?,
+                    None => Adapter::new(&base.layout, settings.rank, &mut ChaCha8Rng::seed_from_u64(settings.seed)),
+                };
+                (base, files.tokenizer()?, adapter, own.map(|own| own.digest().to_owned()))
+            }
         };
-        let mut run = Sha256::new_with_prefix(format!("{settings:?} {:?}", start.map(ModelFiles::digest)));
+        let mut run = Sha256::new_with_prefix(format!("{settings:?} {origin:?}"));
         lessons.iter().for_each(|lesson| run.update(format!("{lesson:?}")));
         let (optimizer, run) = (AdamW::new(adapter.values.len()), format!("{:x}", run.finalize()));
         Ok(Self {
@@ -68,7 +89,8 @@ impl Trainer {
             lessons,
             order: Vec::new(),
             folder: folder.to_owned(),
-            tokenizer: Arc::new(files.tokenizer()?),
+            tokenizer: Arc::new(tokenizer),
+            start,
             learner: runtime.learner(&base)?,
             runtime,
             base,
@@ -83,7 +105,7 @@ impl Trainer {
         if resume && checkpoint.exists() {
             return self.state.restore(&checkpoint);
         }
-        if checkpoint.exists() || self.folder.join(ADAPTER_FILE).exists() {
+        if checkpoint.exists() || [ADAPTER_FILE, "config.json"].iter().any(|file| self.folder.join(file).exists()) {
             let advice =
                 if resume { "it has no checkpoint to resume" } else { "go on with --resume, or name another folder" };
             return Err(Error::Training(format!("{} already holds a model or a run; {advice}", self.folder.display())));
@@ -129,7 +151,12 @@ impl Trainer {
     pub fn checkpoint(&mut self, score: Option<f64>) -> Result<bool> {
         let is_best = score.is_none_or(|score| score >= self.state.best_score);
         if is_best {
-            self.state.adapter.save(&self.folder.join(ADAPTER_FILE))?;
+            match &self.start {
+                Start::Published(published) => {
+                    published.save_reader(&self.state.adapter.merge(self.base.clone()), &self.folder)
+                }
+                _ => self.state.adapter.save(&self.folder.join(ADAPTER_FILE)),
+            }?;
             self.state.best_score = score.unwrap_or(self.state.best_score);
         }
         self.state.save(&self.folder.join(CHECKPOINT_FILE))?;
