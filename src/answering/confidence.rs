@@ -15,6 +15,8 @@ pub(crate) struct Features {
     pub probability: f32,
     pub relevance: f32,
     pub score: f32,
+    /// How far the ranker put its passage behind the first.
+    pub behind: f32,
     pub fit: Option<Fit>,
 }
 
@@ -37,7 +39,7 @@ pub(crate) struct Curve {
 }
 
 impl Features {
-    pub const INPUTS: usize = 6;
+    pub const INPUTS: usize = 7;
 
     pub fn inputs(self) -> [f32; Self::INPUTS] {
         let odds = |probability: f32| ((probability + 1e-3) / ((1.0 - probability).max(0.0) + 1e-3)).ln();
@@ -47,7 +49,15 @@ impl Features {
             Some(Fit::Near | Fit::Undated) => -0.25,
             Some(Fit::Other) => -1.0,
         };
-        [1.0, odds(self.share) / 4.0, odds(self.probability) / 4.0, self.relevance / 4.0, self.score / 12.0, timeliness]
+        [
+            1.0,
+            odds(self.share) / 4.0,
+            odds(self.probability) / 4.0,
+            self.relevance / 4.0,
+            self.score / 12.0,
+            timeliness,
+            -self.behind / 4.0,
+        ]
     }
 }
 

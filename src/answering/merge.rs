@@ -8,6 +8,8 @@ use super::{Chosen, Features};
 /// A span scored this far below the best of its answer is the same words by chance, not evidence.
 const EVIDENCE_MARGIN: f32 = 9.0;
 const RIVAL_MARGIN: f32 = 5.0;
+/// What a passage's rank weighs against its spans' scores. Tuned on dev questions.
+const PER_RANK: f32 = 1.5;
 /// How many spans are weighed for each answer wanted. The rest weigh next to nothing.
 const SPANS_PER_ANSWER: usize = 12;
 
@@ -66,7 +68,8 @@ pub(crate) fn merge(passages: &[Chosen], readings: &[Reading], count: usize) -> 
 fn penalties(passages: &[Chosen], readings: &[Reading]) -> Vec<f32> {
     let read =
         || passages.iter().zip(readings).filter_map(|(passage, reading)| Some((passage, reading.spans.first()?)));
-    let leader = read().max_by(|a, b| (a.1.score - a.0.penalty).total_cmp(&(b.1.score - b.0.penalty)));
+    let handicap = |passage: &Chosen| passage.penalty + PER_RANK * passage.behind;
+    let leader = read().max_by(|a, b| (a.1.score - handicap(a.0)).total_cmp(&(b.1.score - handicap(b.0))));
     let is_rival = |span: &Span| {
         leader.is_some_and(|(_, best)| {
             span.score >= best.score - RIVAL_MARGIN && (span.relevance > 0.0 || best.relevance <= 0.0)
@@ -77,7 +80,7 @@ fn penalties(passages: &[Chosen], readings: &[Reading]) -> Vec<f32> {
         |passage: &Chosen| passage.distance.zip(nearest).is_some_and(|(distance, nearest)| distance > nearest);
     passages
         .iter()
-        .map(|passage| passage.penalty + if is_outdated(passage) { RIVAL_MARGIN + 1.0 } else { 0.0 })
+        .map(|passage| handicap(passage) + if is_outdated(passage) { RIVAL_MARGIN + 1.0 } else { 0.0 })
         .collect()
 }
 
@@ -118,6 +121,7 @@ impl Draft<'_> {
             probability: in_passage.map(|other| other.span.probability).sum(),
             relevance: best.span.relevance,
             score: best.span.score,
+            behind: passage.behind,
             fit: passage.fit,
         }
     }

@@ -72,14 +72,14 @@ impl Effort {
     pub(crate) fn rounds(self) -> &'static [usize] {
         match self {
             Self::Fast => &[2, 4, 6],
-            Self::Balanced => &[4, 6, 8, 12, 16, 20],
-            Self::Best => &[8, 16, 24, 32, 48],
+            Self::Balanced => &[4, 6, 8, 12, 16],
+            Self::Best => &[16, 32],
         }
     }
 
     /// Reading stops once the odds on the unread passages are below this.
     pub(crate) fn doubt(self) -> f64 {
-        [0.1, 0.03, 0.0][self as usize]
+        [0.3, 0.05, 0.003][self as usize]
     }
 
     /// The most passages that are read.

@@ -42,6 +42,8 @@ pub(crate) struct Chosen {
     /// Near-identical passages, which are not read.
     pub copies: Vec<Hit>,
     pub fit: Option<Fit>,
+    /// How far the ranker put it behind the first passage, as a logit.
+    pub behind: f32,
     /// What its date takes off the scores of its spans.
     pub penalty: f32,
     /// In days from the time asked for, if nearer passages should win.
@@ -59,6 +61,7 @@ impl Chosen {
             hit,
             copies: Vec::new(),
             fit,
+            behind: 0.0,
             penalty,
             reading: Arc::default(),
         }
@@ -99,7 +102,7 @@ impl<'a> Retrieved<'a> {
                 break;
             }
         }
-        Ok(Self {
+        let mut retrieved = Self {
             query,
             effort: Some(effort),
             time,
@@ -108,7 +111,14 @@ impl<'a> Retrieved<'a> {
             terms: search.terms(),
             is_partial,
             took: start.elapsed(),
-        })
+        };
+        retrieved.measure_ranks();
+        Ok(retrieved)
+    }
+
+    pub fn measure_ranks(&mut self) {
+        let first = self.passages.first().map_or(0.0, |first| first.hit.score);
+        self.passages.iter_mut().for_each(|passage| passage.behind = (first - passage.hit.score).max(0.0));
     }
 
     /// What the model is asked.

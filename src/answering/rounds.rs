@@ -1,17 +1,15 @@
 //! Reads passages a few at a time, and stops once those left are unlikely to change the answer.
 //! So an easy question costs a fraction of a hard one.
 
-use porsa_index::Hit;
 use porsa_models::{Model, Reading, Task};
 
 use super::evidence::find;
 use super::{Answerer, Chosen, Effort, Retrieved};
 use crate::Result;
 
-/// How a passage's retrieval score and its best span's score weigh in the odds that it has the
-/// answer, and the span score that an unread passage is credited with. Tuned on dev questions.
-const PER_RETRIEVAL: f32 = 0.7;
-const PER_SPAN: f32 = 0.35;
+/// How its best span's score weighs, beside its rank, in the odds that a passage has the answer, and
+/// the span score that an unread passage is credited with. Tuned on dev questions.
+const PER_SPAN: f32 = 0.25;
 const UNREAD_SPAN: f32 = 5.0;
 /// With a reranker of its own, the reader reads one passage in this many.
 const RERANKED_PER_READ: usize = 4;
@@ -41,9 +39,7 @@ impl Answerer<'_> {
     fn enough(self, Retrieved { passages, effort, time, is_ranked, .. }: &Retrieved, readings: &[Reading]) -> usize {
         let Some(effort) = effort.filter(|_| *is_ranked && self.reranker.is_none()) else { return passages.len() };
         let done = readings.len();
-        let odds = |passage: &Chosen, span: f32| {
-            f64::from(PER_RETRIEVAL * passage.hit.score + PER_SPAN * (span - passage.penalty)).exp()
-        };
+        let odds = |passage: &Chosen, span: f32| f64::from(PER_SPAN * (span - passage.penalty) - passage.behind).exp();
         let read = passages
             .iter()
             .zip(readings)
@@ -84,14 +80,15 @@ impl Answerer<'_> {
 
     /// A copy that lacks its original's answer was changed just where it matters, so it is read after all.
     fn read_dissenting_copies(self, retrieved: &mut Retrieved, readings: &mut Vec<Reading>) -> Result<()> {
-        let mut dissenting = Vec::<Hit>::new();
+        let mut dissenting = Vec::new();
         for (passage, reading) in retrieved.passages.iter_mut().zip(&*readings) {
             if let Some(best) = reading.spans.first().filter(|best| best.relevance > 0.0) {
                 let quote = &passage.hit.text()[best.range.clone()];
-                dissenting.extend(passage.copies.extract_if(.., |copy| find(copy.text(), quote).is_none()));
+                let copies = passage.copies.extract_if(.., |copy| find(copy.text(), quote).is_none());
+                let chosen = |hit| Chosen { behind: passage.behind, ..Chosen::new(hit, retrieved.time.as_ref()) };
+                dissenting.extend(copies.map(chosen));
             }
         }
-        let dissenting: Vec<_> = dissenting.into_iter().map(|hit| Chosen::new(hit, retrieved.time.as_ref())).collect();
         readings.extend(self.read_each(&[(retrieved, &dissenting)])?.into_iter().flatten());
         retrieved.passages.extend(dissenting);
         Ok(())

@@ -78,6 +78,7 @@ fn asking_samples(engine: &Engine, questions: &[LabelledQuestion], progress: Pro
         hidden.passages.retain(|Chosen { hit, .. }| {
             Some(&hit.article.id) != question.article.as_ref() && !holds_answer(hit.text(), &question.answers)
         });
+        hidden.measure_ranks();
         for (effort, samples) in Effort::ALL.into_iter().zip(&mut samples) {
             for (retrieved, gold, weight) in [(&whole, &question.answers[..], 1.0), (&hidden, &[], HIDDEN_WEIGHT)] {
                 let mut retrieved = [Retrieved { effort: Some(effort), ..retrieved.clone() }];
@@ -134,7 +135,8 @@ mod tests {
 
     #[test]
     fn the_curve_finds_the_share_that_is_right() {
-        let features = |relevance| Features { share: 0.5, probability: 0.5, relevance, score: 0.0, fit: None };
+        let features =
+            |relevance| Features { share: 0.5, probability: 0.5, relevance, score: 0.0, behind: 0.0, fit: None };
         let group = |relevance, right| {
             (0..500).map(move |index| Sample { features: features(relevance), is_right: index < right, weight: 1.0 })
         };

@@ -9,14 +9,16 @@ use crate::encoder::Logits;
 pub(super) const LONGEST_SPAN: usize = 64;
 /// How many starts and ends of a window are paired, and how many of the pairs are kept.
 const CANDIDATES: usize = 6;
+/// What each token takes off a span's score, since porsa's model errs on the long side. Tuned on dev questions.
+const PER_TOKEN: f32 = 0.02;
 
 /// A place in a passage that may answer the question.
 #[derive(Clone, Debug)]
 pub struct Span {
     /// Bytes of the passage's text.
     pub range: Range<usize>,
-    /// The start and end logits and the window's relevance, added. Spans of different passages
-    /// compare on it.
+    /// The start and end logits and the window's relevance, less a little for its length. Spans of
+    /// different passages compare on it.
     pub score: f32,
     /// The relevance logit of its window.
     pub relevance: f32,
@@ -40,7 +42,9 @@ pub fn best_spans(text: &str, window: &Window, logits: &Logits) -> Vec<Span> {
             let range = window.text[first].range.start..window.text[*last].range.end;
             let range = if window.is_published { whole_words(text, range) } else { span::tidy(text, range) };
             let (relevance, probability) = (logits.relevance, (start - start_total + end - end_total).exp());
-            spans.extend(range.map(|range| Span { range, score: start + end + relevance, relevance, probability }));
+            let length = if window.is_published { 0.0 } else { (last - first) as f32 };
+            let score = start + end + relevance - PER_TOKEN * length;
+            spans.extend(range.map(|range| Span { range, score, relevance, probability }));
         }
     }
     spans.sort_by(|a, b| b.score.total_cmp(&a.score));
