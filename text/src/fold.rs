@@ -42,7 +42,7 @@ pub fn words(text: &str) -> String {
 
 /// [`char::is_alphabetic`], which is slow for Persian without this short cut.
 pub(crate) fn is_letter(c: char) -> bool {
-    is_persian_letter(c) || c.is_alphabetic()
+    is_persian_letter(c) || c != ZWNJ && c != '،' && c.is_alphabetic()
 }
 
 fn is_persian_letter(c: char) -> bool {
@@ -56,7 +56,11 @@ pub(crate) fn for_search(text: &str) -> String {
     for c in text.chars() {
         match c {
             '\0'..='\x7F' => folded.push(c.to_ascii_lowercase()),
-            '\u{0627}'..='\u{06BF}' | YEH | ZWNJ => folded.extend(letter(c).map(plain_letter)),
+            // Most letters stay as they are.
+            '\u{0627}' | '\u{0628}' | '\u{062A}'..='\u{063A}' | '\u{0644}'..='\u{0648}' | YEH | KAF | ZWNJ => {
+                folded.push(c)
+            }
+            '\u{0629}'..='\u{06BF}' => letter(c).map(plain_letter).into_iter().for_each(|c| folded.push(c)),
             '\u{200D}' | '\u{AD}' | '\u{FEFF}' => {}
             // Isolated diacritics would decompose to a space, and split their word.
             '\u{FE70}'..='\u{FE7F}' | '\u{FC5E}'..='\u{FC63}' => {}

@@ -5,8 +5,8 @@ use fearless_simd_macros::simd;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::NdTensorView;
 
-use super::Rows;
 use super::lanes::{ROUNDER, load, with_best_simd};
+use super::{Rows, spread};
 
 thread_local! {
     static LIBRARY: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
@@ -61,10 +61,13 @@ pub(super) struct Inputs {
 impl QuantizedWeights {
     pub fn new(weights: &Rows) -> Self {
         let mut quantized = Self { values: Vec::with_capacity(weights.len()), scales: Vec::new() };
+        let mut scratch = vec![0.0; weights.width];
+        let gain = if spread::suits(weights.width) { spread::GAIN } else { 1.0 };
         for row in weights.rows() {
+            let row = with_best_simd!(simd => evened(simd, row, &mut scratch));
             let scale = row.iter().fold(1e-12f32, |most, x| most.max(x.abs())) / 127.0;
             quantized.values.extend(row.iter().map(|x| (x / scale + ROUNDER).to_bits() as i8));
-            quantized.scales.push(scale);
+            quantized.scales.push(scale / gain);
         }
         quantized
     }
@@ -119,7 +122,9 @@ impl Int8Matrix {
 #[simd]
 fn quantize<S: Simd>(simd: S, rows: &Rows, highest_input: f32) -> Inputs {
     let mut inputs = Inputs { bytes: vec![0; rows.len()], scales_and_zeros: Vec::with_capacity(rows.count) };
+    let mut scratch = vec![0.0; rows.width];
     for (row, bytes) in rows.rows().zip(inputs.bytes.chunks_exact_mut(rows.width)) {
+        let row = evened(simd, row, &mut scratch);
         let (mut low, mut high) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
         for x in load(simd, row) {
             (low, high) = (low.min(x), high.max(x));
@@ -134,6 +139,16 @@ fn quantize<S: Simd>(simd: S, rows: &Rows, highest_input: f32) -> Inputs {
         inputs.scales_and_zeros.push((scale, zero));
     }
     inputs
+}
+
+/// `row` with its outliers spread, if its width allows.
+#[inline(always)]
+fn evened<'a, S: Simd>(simd: S, row: &'a [f32], scratch: &'a mut [f32]) -> &'a [f32] {
+    if !spread::suits(row.len()) {
+        return row;
+    }
+    spread::spread(simd, row, scratch);
+    scratch
 }
 
 /// `out` holds the bits of integer sums on entry.
@@ -157,7 +172,7 @@ mod tests {
     #[test]
     fn every_kernel_is_close_to_f32_even_at_the_extremes() {
         for kernel in [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::SevenBit] {
-            for (tokens, inputs, outputs) in [(1, 64, 64), (7, 128, 192), (20, 48, 80)] {
+            for (tokens, inputs, outputs) in [(1, 64, 64), (7, 128, 192), (20, 48, 80), (5, 256, 64)] {
                 let mut weights = Rows::from_slice(&random_values(1, outputs * inputs), inputs);
                 let mut rows = Rows::from_slice(&random_values(2, tokens * inputs), inputs);
                 weights[..inputs].fill(1.0);

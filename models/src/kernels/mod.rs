@@ -8,6 +8,7 @@ mod lanes;
 mod matmul;
 mod norm;
 mod rows;
+mod spread;
 #[cfg(target_arch = "x86_64")]
 mod vnni;
 

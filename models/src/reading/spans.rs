@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::ops::Range;
 
 use porsa_text::span;
@@ -48,8 +49,17 @@ pub fn best_spans(text: &str, window: &Window, logits: &Logits) -> Vec<Span> {
         }
     }
     spans.sort_by(|a, b| b.score.total_cmp(&a.score));
+    // Cuts that differ only in the marks at their ends would later add up, and outweigh the best span.
+    let mut seen = HashSet::new();
+    spans.retain(|span| !window.is_published || seen.insert(unmarked(text, &span.range)));
     spans.truncate(CANDIDATES);
     spans
+}
+
+fn unmarked(text: &str, range: &Range<usize>) -> Range<usize> {
+    let is_mark = |c: char| !c.is_alphanumeric();
+    let rest = text[range.clone()].trim_start_matches(is_mark);
+    range.end - rest.len()..range.end - rest.len() + rest.trim_end_matches(is_mark).len()
 }
 
 /// As transformers gives a span: grown to the ends of its words, and otherwise as the model marked it.

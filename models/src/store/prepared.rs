@@ -14,7 +14,7 @@ use crate::reading::Tokenizer;
 use crate::{Error, Result};
 
 /// Part of each prepared file's name. Raise it when their content changes.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 pub struct Prepared(TensorFile);
 

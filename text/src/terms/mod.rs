@@ -5,9 +5,10 @@ mod spellings;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use frostem::{Algorithm, Stemmer};
 
 use crate::fold::{self, is_letter};
@@ -33,7 +34,7 @@ static VERB_STEMS: LazyLock<HashSet<String>> = LazyLock::new(|| listed(include_s
 
 /// The terms of `text` in order, each followed by a space.
 pub fn of_text(text: &str) -> String {
-    let (folded, mut terms) = (fold::for_search(text), String::new());
+    let (folded, mut terms) = (fold::for_search(text), String::with_capacity(text.len()));
     for word in words(&folded).filter(|word| word.len() <= LONGEST && !LOOSE_AFFIXES.contains(word)) {
         push_term(&mut terms, word);
         terms.push(' ');
