@@ -127,7 +127,7 @@ pub enum Command {
     /// Build a question set with a team, or study one
     #[command(subcommand, after_help = "Example:\n  porsa dataset annotate")]
     Dataset(DatasetCommand),
-    /// Export, calibrate or time the model
+    /// Export, blend, calibrate or time the model
     #[command(subcommand, after_help = "Example:\n  porsa model export porsa-model")]
     Model(ModelCommand),
     /// Print a shell's completions
@@ -148,6 +148,19 @@ pub enum ModelCommand {
     Export {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+    },
+    /// Average the model with one that was trained from it, which often reads other kinds of question better
+    #[command(after_help = "Example:\n  porsa model blend my-model --share 0.7 --out blended")]
+    Blend {
+        /// The model folder that training wrote
+        #[arg(value_name = "DIR")]
+        later: PathBuf,
+        /// How much of it to take, from 0 to 1
+        #[arg(long, default_value_t = 0.7)]
+        share: f32,
+        /// The model folder to write
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
     },
     /// Fit the confidence of the model named by --model, --reader or --reranker
     #[command(

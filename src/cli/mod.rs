@@ -86,6 +86,11 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
             note(format_args!("Wrote the model to {0}. Use it with --model {0}", folder.display()));
             Ok(Exit::Done)
         }
+        Command::Model(ModelCommand::Blend { later, share, out }) => {
+            porsa::training::blend(&engine, &later, share, &out)?;
+            note(format_args!("Wrote the model to {}. Now run `porsa model calibrate` on it", out.display()));
+            Ok(Exit::Done)
+        }
         Command::Model(ModelCommand::Calibrate { files }) => measure::calibrate(&engine, &files.into()),
         Command::Model(ModelCommand::Time { work }) => measure::time(&engine, &work, out),
         Command::Completions { shell } => help::completions(shell),

@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use porsa_models::Published;
 pub use porsa_models::train::{Decay, Settings};
 use porsa_models::train::{Start, Trainer};
+use porsa_models::{ModelFiles, Published};
 pub use ranker::train_ranker;
 use serde::Serialize;
 
@@ -118,6 +118,15 @@ pub fn train(engine: &Engine, plan: &Plan, listener: &dyn Fn(Event)) -> Result<S
         }
     }
     Ok(summary)
+}
+
+/// Writes to `out` a model that lies `share` of the way from the engine's to `later`, which was
+/// trained from it. That keeps most of what the training taught, and undoes some of what it forgot.
+pub fn blend(engine: &Engine, later: &Path, share: f32, out: &Path) -> Result<()> {
+    if !(0.0..=1.0).contains(&share) {
+        return Err(Error::Invalid("the share must be from 0 to 1".into()));
+    }
+    Ok(engine.model_files()?.blend(&ModelFiles::open(Some(later))?, share, out)?)
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -14,6 +14,17 @@ fn go_offline(porsa: &mut Porsa) {
 }
 
 #[test]
+fn a_blend_is_a_model_and_replaces_none() {
+    let porsa = Porsa::new();
+    porsa.write("later/adapter.safetensors", include_bytes!("../../models/adapter/adapter.safetensors"));
+    let blend = |share| porsa.run(&["model", "blend", "later", "--share", share, "--out", "blended"]);
+    blend("2").exits(2).says("from 0 to 1");
+    blend("0.5").exits(0);
+    porsa.run(&[&READ[..], &["--model", "blended"]].concat()).says("not calibrated").prints("[رشت]");
+    blend("0.5").exits(2).says("already holds a model");
+}
+
+#[test]
 fn an_exported_model_answers_with_no_network_and_damage_to_it_is_found() {
     let mut porsa = Porsa::new();
     porsa.run(&["model", "export", "model"]).exits(0);

@@ -8,7 +8,7 @@ use porsa_text::{cut_passages, sentence};
 use super::Wording;
 use crate::Hit;
 
-pub const COUNT: usize = 24;
+pub const COUNT: usize = 26;
 pub type Features = [f32; COUNT];
 
 /// Of an article, only the lead and the passages this near a hit are looked at.
@@ -30,7 +30,14 @@ struct Stretch {
 }
 
 /// The features of `hits`, which are of one article, and with `has_neighbours` of the passages near them.
-pub fn of(wording: &Wording, finder: &Finder, hits: &[Hit], has_neighbours: bool) -> Vec<(Hit, Features)> {
+/// Those have no BM25 score of their own, and count as scoring the least of any hit.
+pub fn of(
+    wording: &Wording,
+    finder: &Finder,
+    hits: &[Hit],
+    has_neighbours: bool,
+    [best_bm25, least_bm25]: [f32; 2],
+) -> Vec<(Hit, Features)> {
     let article = &hits[0].article;
     let ranges = cut_passages(&article.body);
     let places: Vec<_> = hits.iter().map(|hit| ranges.partition_point(|range| range.end <= hit.range.start)).collect();
@@ -60,6 +67,7 @@ pub fn of(wording: &Wording, finder: &Finder, hits: &[Hit], has_neighbours: bool
         let best = |measure: &dyn Fn(&Stretch) -> f32| sentences.iter().map(measure).fold(0.0, f32::max);
         let two_sentences = sentences.windows(2).map(|pair| share(pair[0].exact | pair[1].exact));
         let one_sentence = best(&|sentence| share(sentence.exact));
+        let bm25 = places.iter().position(|hit| *hit == place).map_or(least_bm25, |hit| hits[hit].score);
         let features = [
             share(own.exact),
             share(own.loose),
@@ -85,6 +93,8 @@ pub fn of(wording: &Wording, finder: &Finder, hits: &[Hit], has_neighbours: bool
             ((own.words as f32 + 1.0) / USUAL_PASSAGE).ln() / 4.0,
             ((whole.words as f32 + 1.0) / USUAL_ARTICLE).ln() / 4.0,
             (place as f32).ln_1p().min(3.0) / 4.0,
+            bm25 / best_bm25.max(f32::MIN_POSITIVE),
+            2.0 / (wording.terms.len() as f32 + 1.0),
         ];
         (Hit { article: article.clone(), range: ranges[place].clone(), score: 0.0 }, features)
     };

@@ -75,6 +75,7 @@ impl<'a> Search<'a> {
 
     pub fn candidates(&self, filter: &Filter, limit: usize) -> Result<Candidates> {
         let Found { hits, is_partial } = self.by_bm25(filter, limit.max(DEPTH))?;
+        let bm25 = [hits.first(), hits.last()].map(|hit| hit.map_or(0.0, |hit| hit.score));
         let mut by_article = Vec::<Vec<Hit>>::new();
         for hit in hits {
             match by_article.iter_mut().find(|others| others[0].article.id == hit.article.id) {
@@ -83,7 +84,8 @@ impl<'a> Search<'a> {
             }
         }
         let (finder, whole) = (self.wording.finder(), if self.phrases.is_empty() { WHOLE_ARTICLES } else { 0 });
-        let describe = |(rank, hits): (usize, &Vec<Hit>)| features::of(&self.wording, &finder, hits, rank < whole);
+        let describe =
+            |(rank, hits): (usize, &Vec<Hit>)| features::of(&self.wording, &finder, hits, rank < whole, bm25);
         Ok(Candidates { passages: by_article.par_iter().enumerate().flat_map_iter(describe).collect(), is_partial })
     }
 }

@@ -91,6 +91,28 @@ impl ModelFiles {
         write_whole(&folder.join(ADAPTER_FILE), self.adapter.bytes())
     }
 
+    /// Writes to `folder` an adapter that lies `share` of the way from this one to `later`, which
+    /// must have been trained from it.
+    pub fn blend(&self, later: &Self, share: f32, folder: &Path) -> Result<()> {
+        let path = folder.join(ADAPTER_FILE);
+        if path.exists() {
+            return Err(Error::Training(format!("{} already holds a model; name another folder", folder.display())));
+        }
+        self.base.make_whole()?;
+        let layout = self.base.layout()?;
+        let (mut blended, goal) = (Adapter::load(&self.adapter, &layout)?, Adapter::load(&later.adapter, &layout)?);
+        if blended.values.len() != goal.values.len() {
+            return Err(Error::bad_model(later.adapter.path(), "its rank is not that of the earlier adapter"));
+        }
+        blended
+            .values
+            .iter_mut()
+            .zip(goal.values)
+            .for_each(|(value, goal)| *value = *value * (1.0 - share) + goal * share);
+        fs::create_dir_all(folder).map_err(Error::file(folder))?;
+        blended.save(&path)
+    }
+
     fn load_prepared(&self, runtime: &Runtime) -> Result<Model> {
         let prepared = Prepared::open(&self.prepared_path())?;
         let encoder: Box<dyn Encoder> = match runtime.0 {
