@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from porsa_binary import Porsa
+from porsa_binary import Porsa, heap_mb
 
 ROUNDS = 10
 KILLS = 10
@@ -97,12 +97,11 @@ def long_crawl(porsa: Porsa, stories: int, bodies: list[str]) -> dict[str, Any]:
     threading.Thread(target=site.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{site.server_port}/sitemap.xml"
     command = [os.fspath(porsa.binary), "--data", os.fspath(porsa.data), "crawl", url, "--delay", "0"]
-    start, heap_kb, kills = time.perf_counter(), 0, 0
+    start, heap, kills = time.perf_counter(), 0.0, 0
     for limit in [*sorted(random.Random(1).sample(range(stories), KILLS)), 10 * stories]:
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         while site.served < limit and child.poll() is None:
-            status = Path(f"/proc/{child.pid}/status").read_text().partition("RssAnon:")[2].split()
-            heap_kb = max(heap_kb, int(status[0]) if status else 0)
+            heap = max(heap, heap_mb(child.pid) or 0)
             time.sleep(0.02)
         kills += child.poll() is None
         child.kill()
@@ -116,5 +115,5 @@ def long_crawl(porsa: Porsa, stories: int, bodies: list[str]) -> dict[str, Any]:
         "kills": kills,
         "fetched": site.served,
         "seconds": seconds,
-        "peak_heap_mb": round(heap_kb / 1024),
+        "peak_heap_mb": round(heap),
     }

@@ -1,102 +1,131 @@
-"""Times porsa beside its peers on the CPU, in one run, and prints the figures as JSON."""
+"""Times porsa beside its peers on the CPU, in one run, and prints each part's figures as a line of JSON."""
 
 import argparse
 import json
 import statistics
 import tempfile
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import crawl
+import opensearch
+import scale
+import serving
 from porsa_binary import Porsa, read_rows, retrieved_work, write_rows
 
-PARTS = ["answering", "extraction", "crawl"]
 QUESTIONS = 200
 STORIES = 100_000
 TRAINING_STEPS = 20
 
 
-def commands(porsa: Porsa, news: Path, questions: Path, scratch: Path) -> dict[str, Any]:
-    imported = porsa.run("import", news)
-    rows = read_rows(questions)[:QUESTIONS]
-    batch = write_rows(scratch / "questions.jsonl", rows)
-    porsa.run("ask", rows[0]["question"])
-    fresh = [porsa.run("ask", row["question"]) for row in rows[:20]]
-    asked = {effort: porsa.run("ask", "--batch", batch, "--effort", effort) for effort in ("fast", "balanced", "best")}
-    return {
-        "import": {"seconds": round(imported.seconds, 2), "peak_mb": round(imported.peak_mb)},
-        "search_ms": round(porsa.run("search", "--batch", batch).seconds * 1000 / len(rows), 2),
-        "fresh_ask": {
-            "median_s": round(statistics.median(run.seconds for run in fresh), 3),
-            "slowest_s": round(max(run.seconds for run in fresh), 3),
-            "peak_mb": round(max(run.peak_mb for run in fresh)),
-        },
-        "ask_median_ms": {
-            effort: round(statistics.median(row["took_ms"] for row in run.rows), 1) for effort, run in asked.items()
-        },
-    }
+class Bench:
+    """Modules that need PyTorch are imported late: a child's peak memory starts from that of this process."""
+
+    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+        self.scratch, self.data, self.porsa = scratch, arguments.data, Porsa(arguments.porsa, scratch / "data")
+        self.news, self.questions = self.data / "news", self.data / "questions/news-dev.jsonl"
+        self.imported = self.porsa.run("import", self.news)
+        self.rows = read_rows(self.questions)
+        self.batch = write_rows(scratch / "questions.jsonl", self.rows[:: len(self.rows) // QUESTIONS or 1])
+        self.work = arguments.work or retrieved_work(self.porsa, self.questions, scratch / "work.jsonl")
+
+    def squad(self, name: str) -> Path:
+        return Path(self.data / f"squad/{name}.json.gz")
+
+    @cached_property
+    def model(self) -> Path:
+        self.porsa.run("model", "export", self.scratch / "model")
+        return self.scratch / "model"
+
+    @cached_property
+    def peer_times(self) -> dict[str, dict[str, float]]:
+        import peers
+
+        onnx = peers.export_onnx(self.model, self.scratch / "f32.onnx")
+        runtimes = (peers.onnxruntime_int8, peers.openvino_bf16)
+        return {runtime.__name__: peers.time_work(runtime(onnx), self.model, self.work) for runtime in runtimes}
+
+    def to_fastest_peer(self, milliseconds: float) -> float:
+        return round(min(peer["median_ms"] for peer in self.peer_times.values()) / milliseconds, 2)
+
+    def answering(self) -> Any:
+        run = self.porsa.run
+        run("ask", self.rows[0]["question"])
+        fresh, searched = [run("ask", row["question"]) for row in self.rows[:20]], run("search", "--batch", self.batch)
+        efforts = ("fast", "balanced", "best")
+        asked = {effort: run("ask", "--batch", self.batch, "--effort", effort).median_ms() for effort in efforts}
+        return {
+            "import": {"seconds": round(self.imported.seconds, 2), "peak_mb": round(self.imported.peak_mb)},
+            "search_ms": round(searched.seconds * 1000 / len(searched.rows), 2),
+            "classify_ms": round(run("classify", "--batch", self.questions).seconds * 1000 / len(self.rows), 2),
+            "fresh_ask": {
+                "median_s": round(statistics.median(one.seconds for one in fresh), 3),
+                "peak_mb": round(max(one.peak_mb for one in fresh)),
+            },
+            "peers_work": {"porsa": self.porsa.first("model", "time", self.work), **self.peer_times},
+            "ask": {name: {"median_ms": ms, "to_peer": self.to_fastest_peer(ms)} for name, ms in asked.items()},
+        }
+
+    def training(self) -> Any:
+        import peers
+
+        squad = self.squad("train/pquad")
+        run = ("train", "--squad", squad, "--out", self.scratch / "run", "--stop-after", TRAINING_STEPS)
+        return {
+            "porsa": self.porsa.first(*run)["tokens_per_s"],
+            "pytorch_bf16_full": peers.pytorch_training(self.model, squad, TRAINING_STEPS, low_rank=False),
+            "pytorch_bf16_low_rank": peers.pytorch_training(self.model, squad, TRAINING_STEPS, low_rank=True),
+        }
+
+    def published(self) -> Any:
+        import published
+
+        english, train, dev = map(self.squad, ("train/english-squad", "train/pquad", "dev/pquad"))
+        return published.measure(self.porsa, english, train, dev, self.work, self.scratch)
+
+    def extraction(self) -> Any:
+        return crawl.extraction(self.porsa, self.data / "pages")
+
+    def crawl(self) -> Any:
+        bodies = [article["body"] for article in self.porsa.run("export").rows]
+        return crawl.long_crawl(Porsa(self.porsa.binary, self.scratch / "crawled"), STORIES, bodies)
+
+    def indexing(self) -> Any:
+        return opensearch.indexing(self.porsa) | {"import_s": round(self.imported.seconds, 2)}
+
+    def cluster(self) -> Any:
+        return opensearch.cluster(self.porsa, self.questions, self.scratch)
+
+    def scale(self) -> Any:
+        return scale.measure(self.porsa, self.news, self.batch, self.scratch)
+
+    def serving(self) -> Any:
+        served = Porsa(self.porsa.binary, self.scratch / "served")
+        served.run("import", self.news)
+        figures = serving.measure(served, self.rows, self.scratch)
+        return figures | {"8_clients_to_peer": self.to_fastest_peer(1000 / figures["8_clients"]["per_s"])}
 
 
-def models(porsa: Porsa, work: Path, squad: Path, scratch: Path) -> dict[str, Any]:
-    # Imported late: a child's peak memory starts from that of this process.
-    import peers
-
-    model = scratch / "model"
-    porsa.run("model", "export", model)
-    onnx = peers.export_onnx(model, scratch / "f32.onnx")
-    ours = porsa.first("model", "time", work, "--device", "cpu")
-    encoder = {
-        "porsa": {key: ours[key] for key in ("median_ms", "tokens_per_s")},
-        "onnxruntime_int8": peers.time_work(peers.onnxruntime_int8(onnx), model, work),
-        "openvino_bf16": peers.time_work(peers.openvino_bf16(onnx), model, work),
-    }
-    run = ("train", "--device", "cpu", "--squad", squad, "--out", scratch / "run", "--stop-after", TRAINING_STEPS)
-    training = {
-        "porsa": porsa.first(*run)["tokens_per_s"],
-        "pytorch_bf16_full": peers.pytorch_training(model, squad, TRAINING_STEPS, low_rank=False),
-        "pytorch_bf16_low_rank": peers.pytorch_training(model, squad, TRAINING_STEPS, low_rank=True),
-    }
-    return {"encoder": encoder, "training_tokens_per_s": training}
-
-
-def ratios(figures: dict[str, Any]) -> dict[str, float]:
-    """How many times as fast porsa is."""
-    encoder, training = figures["encoder"], figures["training_tokens_per_s"]
-    fastest_ms = min(peer["median_ms"] for name, peer in encoder.items() if name != "porsa")
-    found = {
-        "encoder_to_onnxruntime": encoder["porsa"]["tokens_per_s"] / encoder["onnxruntime_int8"]["tokens_per_s"],
-        "training_to_pytorch": training["porsa"] / max(rate for name, rate in training.items() if name != "porsa"),
-        **{f"ask_{effort}_to_fastest_peer": fastest_ms / ms for effort, ms in figures["ask_median_ms"].items()},
-    }
-    return {name: round(ratio, 2) for name, ratio in found.items()}
+PARTS: list[Callable[[Bench], Any]] = [
+    *(Bench.answering, Bench.serving, Bench.indexing, Bench.cluster, Bench.scale),
+    *(Bench.training, Bench.published, Bench.extraction, Bench.crawl),
+]
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder laid out as docs/performance.md says")
     parser.add_argument("--porsa", type=Path, default=Path("target/release/porsa"))
-    parser.add_argument("--news", type=Path, required=True, help="articles to import")
-    parser.add_argument("--questions", type=Path, required=True, help="JSON Lines of questions about them")
-    parser.add_argument("--squad", type=Path, required=True, help="a SQuAD file of 1,000 or more paragraphs")
     parser.add_argument("--work", type=Path, help="the peers' questions and passages [default: from porsa search]")
-    parser.add_argument("--pages", type=Path, required=True, help="a folder with a folder of labelled pages for a site")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to measure")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="the parts to measure")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        porsa = Porsa(arguments.porsa, scratch / "data")
-        figures: dict[str, Any] = {}
-        if "answering" in arguments.only:
-            figures |= commands(porsa, arguments.news, arguments.questions, scratch)
-            work = arguments.work or retrieved_work(porsa, arguments.questions, scratch / "work.jsonl")
-            figures |= models(porsa, work, arguments.squad, scratch)
-            figures["ratios"] = ratios(figures)
-        if "extraction" in arguments.only:
-            figures["extraction"] = crawl.extraction(porsa, arguments.pages)
-        if "crawl" in arguments.only:
-            porsa.run("import", arguments.news)
-            bodies = [article["body"] for article in porsa.run("export").rows]
-            figures["crawl"] = crawl.long_crawl(Porsa(arguments.porsa, scratch / "crawled"), STORIES, bodies)
-    print(json.dumps(figures, indent=2))
+        bench = Bench(arguments, Path(folder))
+        for name in arguments.only:
+            print(json.dumps({name: parts[name](bench)}), flush=True)
 
 
 if __name__ == "__main__":
