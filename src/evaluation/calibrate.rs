@@ -11,8 +11,9 @@ use crate::{Effort, Engine, Error, Result};
 
 /// The weight of each question asked again with its answer hidden, so that one in six has none.
 const HIDDEN_WEIGHT: f32 = 0.2;
-/// `ask` answers above the lowest confidence that keeps this precision.
-const PRECISION: f32 = 0.9;
+/// `ask` answers above the lowest confidence that keeps this precision. It is above the nine in ten
+/// that porsa aims for, since new questions do a little worse than those it was fitted on.
+const PRECISION: f32 = 0.91;
 const FEWEST_QUESTIONS: usize = 20;
 
 struct Sample {

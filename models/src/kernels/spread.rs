@@ -15,7 +15,6 @@ pub fn suits(width: usize) -> bool {
 }
 
 #[simd]
-#[expect(clippy::needless_range_loop, reason = "with iterators the block leaves its registers")]
 pub fn spread<S: Simd>(simd: S, row: &[f32], out: &mut [f32]) {
     let (blocks, outs) = (row.as_chunks::<LANES>().0, out.as_chunks_mut::<LANES>().0);
     for (chunks, outs) in blocks.as_chunks::<VECTORS>().0.iter().zip(outs.as_chunks_mut::<VECTORS>().0) {
