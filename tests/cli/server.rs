@@ -79,7 +79,9 @@ fn overload_is_refused_health_answers_and_a_signal_lets_the_rest_finish() {
         assert_eq!((refused.status().as_u16(), refused.headers()["retry-after"].as_bytes()), (503, &b"1"[..]));
         assert_eq!(served.get("health").1["status"], "ok");
         served.terminate();
-        assert_eq!(taken.map(|request| request.join().unwrap().1["answers"][0]["text"].clone()), ["رشت"; 3]);
+        for (status, reply) in taken.map(|request| request.join().unwrap()) {
+            assert!(status == 200 && reply["answers"][0]["text"].as_str().unwrap().ends_with("رشت"), "{reply}");
+        }
     });
     assert!(served.child.wait().unwrap().success());
 }

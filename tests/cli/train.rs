@@ -25,7 +25,7 @@ fn training_from_the_base_learns_and_keeps_its_best_checkpoint() {
     let mut porsa = Porsa::new();
     porsa.set("PORSA_CACHE", "cache");
     write_squad(&porsa, 1);
-    let train = "train --squad squad.json --dev-squad squad.json --out model --epochs 12 --batch-size 4 --learning-rate 0.002 --checkpoint-every 6";
+    let train = "train --squad squad.json --dev-squad squad.json --out model --epochs 42 --batch-size 4 --learning-rate 0.002 --checkpoint-every 18";
     let log = porsa.run(&words(train)).exits(0).err;
     let scores: Vec<f64> =
         log.split("dev F1 [").skip(1).map(|rest| rest.split(']').next().unwrap().parse().unwrap()).collect();
