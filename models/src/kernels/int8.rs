@@ -181,7 +181,8 @@ mod tests {
                 let mut expected = bias.repeat(tokens);
                 add_product(&mut expected, outputs, rows.view(), transpose(weights.view()).view());
                 let matrix = Int8Matrix::new(QuantizedWeights::new(&weights), bias, kernel);
-                assert_close(&matrix.apply(&rows), &expected, 0.15);
+                // A longer sum gathers more rounding.
+                assert_close(&matrix.apply(&rows), &expected, 0.15 * (inputs / 128).max(1) as f32);
             }
         }
     }
