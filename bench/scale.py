@@ -1,35 +1,15 @@
 """Measures import, rebuild, search and ask as the archive grows."""
 
-import json
-import random
-import re
 import shutil
-from collections import defaultdict
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import calls
+from made_up import reshuffled
 from porsa_binary import Porsa
 
 SIZES = [270_000, 1_000_000]
-SENTENCES_IN_A_PARAGRAPH = 2
-
-
-def reshuffled(articles: list[Any]) -> Iterator[bytes]:
-    """Endless JSON lines. Each has a real article's title, date and length, and sentences from all over its source."""
-    chance, pools, shapes = random.Random(1), defaultdict[str, list[bytes]](list), []
-    for article in articles:
-        sentences = re.split(r"(?<=[.!؟])\s+|\n", article["body"])
-        pools[article.get("source")] += [json.dumps(one, ensure_ascii=False)[1:-1].encode() for one in sentences]
-        fields = {key: article.get(key) for key in ("title", "published", "source", "category")}
-        shapes.append((json.dumps(fields, ensure_ascii=False)[1:-1].encode(), article.get("source"), len(sentences)))
-    while True:
-        fields_json, source, count = chance.choice(shapes)
-        drawn = chance.choices(pools[source], k=count)
-        starts = range(0, count, SENTENCES_IN_A_PARAGRAPH)
-        body = b"\\n".join(b" ".join(drawn[start : start + SENTENCES_IN_A_PARAGRAPH]) for start in starts)
-        yield b'{"id": "made-%x", %s, "body": "%s"}\n' % (chance.getrandbits(60), fields_json, body)
 
 
 def measure(porsa: Porsa, news: Path, batch: Path, scratch: Path) -> list[dict[str, Any]]:
@@ -55,6 +35,7 @@ def measure(porsa: Porsa, news: Path, batch: Path, scratch: Path) -> list[dict[s
                 "ask": {"median_ms": asked.median_ms(), "heap_mb": round(asked.heap_mb)},
                 "ask_to_real_archive": round(asked.median_ms() / asked_of_real.median_ms(), 2),
                 "disk_mb": {name: disk_mb(grown.data / name) for name in ("archive.sqlite", "index")},
+                "calls": calls.measure(grown, articles, scratch) if size != SIZES[0] else None,
             }
         )
         shutil.rmtree(grown.data)

@@ -8,12 +8,13 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from porsa_binary import Porsa, heap_mb
-from scale import reshuffled
+from made_up import reshuffled
 
 RATE_SECONDS = 30
 SOAK_SECONDS = 300
@@ -25,12 +26,16 @@ class Client:
     def __init__(self, address: str) -> None:
         self.connection = http.client.HTTPConnection(address)
 
+    def send(self, path: str, row: Any = None) -> tuple[http.client.HTTPResponse, bytes]:
+        self.connection.request("POST" if row else "GET", path, row and json.dumps(row, ensure_ascii=False).encode())
+        response = self.connection.getresponse()
+        assert response.status in (200, 429, 503), (path, response.status)
+        return response, response.read()
+
     def call(self, path: str, row: Any = None) -> tuple[str, Any, float]:
         """The outcome, the reply and the milliseconds."""
-        body, start = json.dumps(row).encode() if row else None, time.perf_counter()
-        self.connection.request("POST" if row else "GET", path, body)
-        response = self.connection.getresponse()
-        text, took = response.read(), (time.perf_counter() - start) * 1000
+        start = time.perf_counter()
+        (response, text), took = self.send(path, row), (time.perf_counter() - start) * 1000
         reply = json.loads(text)
         if response.status in (429, 503) and response.getheader("Retry-After") and reply["error"]:
             return "refused", reply, took
@@ -86,22 +91,29 @@ def soak(porsa: Porsa, address: str, pid: int, rows: list[Any], lines: Iterator[
     }
 
 
-def measure(porsa: Porsa, rows: list[Any], scratch: Path) -> dict[str, Any]:
-    """It adds articles to the archive."""
-    lines, log = reshuffled(porsa.run("export").rows), scratch / "serve.log"
-    next(lines)
+@contextmanager
+def served(porsa: Porsa, scratch: Path) -> Iterator[tuple[str, int]]:
+    """A server's address and process id."""
+    log = scratch / "serve.log"
     server = subprocess.Popen(porsa.command("serve", "--listen", "127.0.0.1:0"), stderr=log.open("w"))
     try:
         while "\n" not in log.read_text() and server.poll() is None:
             time.sleep(0.1)
-        address = json.loads(log.read_text().split("\n")[0])["url"].split("/")[2]
+        yield json.loads(log.read_text().split("\n")[0])["url"].split("/")[2], server.pid
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def measure(porsa: Porsa, rows: list[Any], scratch: Path) -> dict[str, Any]:
+    """It adds articles to the archive."""
+    lines = reshuffled(porsa.run("export").rows)
+    next(lines)
+    with served(porsa, scratch) as (address, pid):
         client = Client(address)
         added = [took - reply["took_ms"] for _, reply, took in (client.call("/v1/ask", row) for row in rows[:100])]
         return {
             "http_adds_ms": round(statistics.median(added), 2),
             "8_clients": load(address, rows, 8, RATE_SECONDS),
-            "64_clients_and_import": soak(porsa, address, server.pid, rows, lines),
+            "64_clients_and_import": soak(porsa, address, pid, rows, lines),
         }
-    finally:
-        server.terminate()
-        server.wait()

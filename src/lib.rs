@@ -27,7 +27,7 @@ pub mod dataset;
 mod engine;
 mod error;
 pub mod evaluation;
-pub mod formats;
+mod formats;
 mod hits;
 pub mod importing;
 mod keeping;
@@ -43,6 +43,7 @@ pub use answering::{
 pub use classifying::Classification;
 pub use engine::{Engine, Options};
 pub use error::{Error, Result};
+pub use formats::BatchRow;
 pub use hits::Hits;
 pub use keeping::Status;
 pub use porsa_index::{Changes, Cluster, Filter, Found, History, Hit, Revision, Selection, Tally};

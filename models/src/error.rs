@@ -11,7 +11,7 @@ pub enum Error {
     BadModel { path: PathBuf, reason: String },
     #[error(
         "could not download {url}: {reason}. Run again to resume, set HF_ENDPOINT to a mirror, \
-         or bring the model as a folder; `porsa model export` makes one of the shipped model, for --model"
+         or copy the model's folder from another machine (`porsa model export` writes porsa's own)"
     )]
     Download { url: String, reason: String },
     #[error("{0}")]

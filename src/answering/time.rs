@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use porsa_index::Hit;
 use porsa_text::mention::{Form, Mention, mentions};
+use porsa_text::question::asking_part;
 use porsa_text::{Date, Period, fold};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -75,7 +76,9 @@ impl AskedTime {
             topic: question.into(),
             reworded: question.into(),
         };
-        let mut all = mentions(question, day);
+        let (asking, mut all) = (asking_part(question), mentions(question, day));
+        // A date in a long question's background may be of anything.
+        all.retain(|found| asking.contains(&found.range.start));
         all.retain(|found| {
             found.form == Form::Full
                 || !COMPARING.iter().any(|words| fold::words(&question[..found.range.start]).ends_with(words))
@@ -83,7 +86,7 @@ impl AskedTime {
         // A stated date goes before a relative one, and an exact one before a vague one.
         let best = all.iter().min_by_key(|found| (found.form != Form::Full, found.period.days()));
         let Some(Mention { range, period, form }) = best.cloned() else {
-            (asked.phrase, asked.is_firm) = latest(question)?;
+            (asked.phrase, asked.is_firm) = latest(&question[asking])?;
             return Some(asked);
         };
         let with = |text: &str| format!("{}{text}{}", &question[..range.start], &question[range.end..]);

@@ -2,13 +2,15 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use porsa::evaluation::QuestionFiles;
-use porsa::{Cluster, Date, Device, Effort, Filter, Options, Precision, Query};
+use porsa::{Cluster, Date, Device, Filter, Options, Precision, Query};
 
 use super::archive::RemoveArguments;
+use super::ask::{AskArguments, ClassifyArguments, ReadArguments, SearchArguments};
+use super::model::ModelCommand;
 use super::crawl::{CrawlArguments, ExtractArguments};
 use super::dataset::DatasetCommand;
-use super::import::{ImportArguments, ReadingArguments};
-use super::measure::EvalArguments;
+use super::import::ImportArguments;
+use super::eval::EvalArguments;
 use super::serve::ServeArguments;
 use super::timeline::TimelineArguments;
 use super::train::TrainArguments;
@@ -139,94 +141,6 @@ pub enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-}
-
-#[derive(Subcommand)]
-pub enum ModelCommand {
-    /// Write the model to a folder, for --model on a machine with no network
-    #[command(after_help = "Example:\n  porsa model export porsa-model")]
-    Export {
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
-    /// Average the model with one that was trained from it, which often reads other kinds of question better
-    #[command(after_help = "Example:\n  porsa model blend my-model --share 0.7 --out blended")]
-    Blend {
-        /// The model folder that training wrote
-        #[arg(value_name = "DIR")]
-        later: PathBuf,
-        /// How much of it to take, from 0 to 1
-        #[arg(long, default_value_t = 0.7)]
-        share: f32,
-        /// The model folder to write
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-    },
-    /// Fit the confidence of the model named by --model, --reader or --reranker
-    #[command(
-        after_help = "Example:\n  porsa model calibrate --model my-model --squad dev.json --questions train.jsonl"
-    )]
-    Calibrate {
-        #[command(flatten)]
-        files: LabelledFiles,
-    },
-    /// Time the model on reranking 20 passages and reading 5
-    #[command(after_help = "Example:\n  porsa model time work.jsonl")]
-    Time {
-        /// JSON Lines, each with a "question" and its "passages"
-        work: PathBuf,
-    },
-}
-
-#[derive(Args)]
-pub struct AskArguments {
-    /// With none, porsa prompts for one question after another
-    pub question: Option<String>,
-    #[command(flatten)]
-    pub common: QueryArguments,
-    #[command(flatten)]
-    pub filter: FilterArguments,
-    /// The trade between time and accuracy [default: balanced on the CPU, best on a GPU]
-    #[arg(long)]
-    pub effort: Option<Effort>,
-    /// Show each stage's candidates, scores and time
-    #[arg(long)]
-    pub explain: bool,
-    /// Ask over this file or folder, and keep no archive; may be repeated
-    #[arg(long, value_name = "PATH")]
-    pub over: Vec<PathBuf>,
-    #[command(flatten, next_help_heading = "Reading the files of --over")]
-    pub reading: ReadingArguments,
-}
-
-#[derive(Args)]
-pub struct ReadArguments {
-    #[arg(required_unless_present = "batch")]
-    pub question: Option<String>,
-    /// The text to read
-    #[arg(long, value_name = "TEXT", required_unless_present = "batch", allow_hyphen_values = true)]
-    pub context: Option<String>,
-    #[command(flatten)]
-    pub common: QueryArguments,
-}
-
-#[derive(Args)]
-pub struct SearchArguments {
-    #[arg(required_unless_present = "batch", value_name = "QUERY")]
-    pub question: Option<String>,
-    #[command(flatten)]
-    pub common: QueryArguments,
-    #[command(flatten)]
-    pub filter: FilterArguments,
-}
-
-#[derive(Args)]
-pub struct ClassifyArguments {
-    #[arg(required_unless_present = "batch")]
-    pub question: Option<String>,
-    /// Take questions from JSON Lines (- is standard input), and print a JSON line for each
-    #[arg(long, value_name = "FILE", conflicts_with = "question")]
-    pub batch: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,23 +1,87 @@
 //! `ask`, `read`, `search` and `classify`.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::sync::Once;
 
 use anyhow::{Result, ensure};
-use porsa::{Engine, Found, Hits, Query, Reply};
+use clap::Args;
+use porsa::{Effort, Engine, Found, Hits, Options, Query, Reply};
 use serde_json::{Value, json};
 
-use super::arguments::{AskArguments, ClassifyArguments, FilterArguments, ReadArguments, SearchArguments};
+use super::arguments::{FilterArguments, QueryArguments};
+use super::import::{self, ReadingArguments};
 use super::terminal::{Output, note};
 use super::{Exit, announce_device, batch, render};
 
-pub fn ask(engine: &Engine, arguments: &AskArguments, out: Output) -> Result<Exit> {
+#[derive(Args)]
+pub struct AskArguments {
+    /// With none, porsa prompts for one question after another
+    question: Option<String>,
+    #[command(flatten)]
+    common: QueryArguments,
+    #[command(flatten)]
+    filter: FilterArguments,
+    /// The trade between time and accuracy [default: balanced on the CPU, best on a GPU]
+    #[arg(long)]
+    effort: Option<Effort>,
+    /// Show each stage's candidates, scores and time
+    #[arg(long)]
+    explain: bool,
+    /// Ask over this file or folder, and keep no archive; may be repeated
+    #[arg(long, value_name = "PATH")]
+    over: Vec<PathBuf>,
+    #[command(flatten, next_help_heading = "Reading the files of --over")]
+    reading: ReadingArguments,
+}
+
+#[derive(Args)]
+pub struct ReadArguments {
+    #[arg(required_unless_present = "batch")]
+    question: Option<String>,
+    /// The text to read
+    #[arg(long, value_name = "TEXT", required_unless_present = "batch", allow_hyphen_values = true)]
+    context: Option<String>,
+    #[command(flatten)]
+    common: QueryArguments,
+}
+
+#[derive(Args)]
+pub struct SearchArguments {
+    #[arg(required_unless_present = "batch", value_name = "QUERY")]
+    question: Option<String>,
+    #[command(flatten)]
+    common: QueryArguments,
+    #[command(flatten)]
+    filter: FilterArguments,
+}
+
+#[derive(Args)]
+pub struct ClassifyArguments {
+    #[arg(required_unless_present = "batch")]
+    question: Option<String>,
+    /// Take questions from JSON Lines (- is standard input), and print a JSON line for each
+    #[arg(long, value_name = "FILE", conflicts_with = "question")]
+    batch: Option<PathBuf>,
+}
+
+pub fn ask(engine: &Engine, options: Options, arguments: &AskArguments, out: Output) -> Result<Exit> {
+    if arguments.over.is_empty() {
+        return ask_archive(engine, arguments, out);
+    }
+    let engine = Engine::temporary(options)?;
+    let report = import::with_progress(&engine, &arguments.reading.import(&arguments.over))?;
+    ensure!(report.failed_files == 0, "--over needs files that can be read");
+    ask_archive(&engine, arguments, out)
+}
+
+fn ask_archive(engine: &Engine, arguments: &AskArguments, out: Output) -> Result<Exit> {
     let mut query = arguments.common.query(arguments.question.as_ref(), &arguments.filter);
     query.effort = arguments.effort;
     announce_device(engine)?;
     if let Some(path) = &arguments.common.batch {
         return batch::run(path, &query, engine.batch_size()?, |rows| {
-            let replies = engine.ask_all(&rows.iter().map(|row| &row.query).collect::<Vec<_>>())?;
+            let replies = engine.ask_all(&rows.iter().map(|(query, _)| query).collect::<Vec<_>>())?;
             Ok(replies.into_iter().map(|reply| Ok(reply_json(&reply?, arguments.explain))).collect())
         });
     }
@@ -35,7 +99,7 @@ pub fn read(engine: &Engine, arguments: &ReadArguments, out: Output) -> Result<E
     match &arguments.common.batch {
         Some(path) => batch::run(path, &query, engine.batch_size()?, |rows| {
             let tasks: Vec<_> =
-                rows.iter().map(|row| (&row.query, row.context.as_deref().unwrap_or(context))).collect();
+                rows.iter().map(|(query, own)| (query, own.as_deref().unwrap_or(context))).collect();
             Ok(engine.read_all(&tasks)?.into_iter().map(|reply| Ok(reply_json(&reply?, false))).collect())
         }),
         None => print_reply(&engine.read(&query, context)?, false, out),
@@ -46,7 +110,7 @@ pub fn search(engine: &Engine, arguments: &SearchArguments, out: Output) -> Resu
     let query = arguments.common.query(arguments.question.as_ref(), &arguments.filter);
     if let Some(path) = &arguments.common.batch {
         return batch::run(path, &query, 1, |rows| {
-            Ok(rows.iter().map(|row| Ok(hits_json(&engine.search(&row.query)?))).collect())
+            Ok(rows.iter().map(|(query, _)| Ok(hits_json(&engine.search(query)?))).collect())
         });
     }
     let found = engine.search(&query)?;
@@ -60,7 +124,7 @@ pub fn classify(engine: &Engine, arguments: &ClassifyArguments, out: Output) -> 
     let query = Query::new(arguments.question.clone().unwrap_or_default());
     if let Some(path) = &arguments.batch {
         return batch::run(path, &query, 1, |rows| {
-            Ok(rows.iter().map(|row| Ok(json!(engine.classify(&row.query)?))).collect())
+            Ok(rows.iter().map(|(query, _)| Ok(json!(engine.classify(query)?))).collect())
         });
     }
     out.print(&engine.classify(&query)?, render::figures)?;

@@ -8,7 +8,8 @@ mod crawl;
 mod dataset;
 mod help;
 mod import;
-mod measure;
+mod eval;
+mod model;
 mod render;
 mod serve;
 mod terminal;
@@ -19,7 +20,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use arguments::{Arguments, Command, Globals, ModelCommand};
+use arguments::{Arguments, Command, Globals};
 use clap::Parser;
 use porsa::Engine;
 use terminal::{Output, note};
@@ -66,33 +67,14 @@ fn run(globals: &Globals, command: Command) -> Result<Exit> {
         Command::Show { id } => archive::show(&engine, &id, out),
         Command::Status => archive::status(&engine, out),
         Command::Search(arguments) => ask::search(&engine, &arguments, out),
-        Command::Ask(arguments) if arguments.over.is_empty() => ask::ask(&engine, &arguments, out),
-        Command::Ask(arguments) => {
-            let engine = Engine::temporary(globals.options())?;
-            anyhow::ensure!(
-                import::with_progress(&engine, &arguments.reading.import(&arguments.over))?.failed_files == 0,
-                "--over needs files that can be read"
-            );
-            ask::ask(&engine, &arguments, out)
-        }
+        Command::Ask(arguments) => ask::ask(&engine, globals.options(), &arguments, out),
         Command::Classify(arguments) => ask::classify(&engine, &arguments, out),
         Command::Read(arguments) => ask::read(&engine, &arguments, out),
         Command::Timeline(arguments) => timeline::timeline(&engine, &arguments, out),
         Command::Train(arguments) => train::train(&engine, arguments, out),
-        Command::Eval(arguments) => measure::evaluate(&engine, arguments, out),
+        Command::Eval(arguments) => eval::evaluate(&engine, arguments, out),
         Command::Dataset(command) => dataset::run(engine, command, out),
-        Command::Model(ModelCommand::Export { folder }) => {
-            engine.export_model(&folder)?;
-            note(format_args!("Wrote the model to {0}. Use it with --model {0}", folder.display()));
-            Ok(Exit::Done)
-        }
-        Command::Model(ModelCommand::Blend { later, share, out }) => {
-            porsa::training::blend(&engine, &later, share, &out)?;
-            note(format_args!("Wrote the model to {}. Now run `porsa model calibrate` on it", out.display()));
-            Ok(Exit::Done)
-        }
-        Command::Model(ModelCommand::Calibrate { files }) => measure::calibrate(&engine, &files.into()),
-        Command::Model(ModelCommand::Time { work }) => measure::time(&engine, &work, out),
+        Command::Model(command) => model::run(&engine, command, out),
         Command::Completions { shell } => help::completions(shell),
         Command::Man { folder } => help::man_pages(&folder),
     }

@@ -1,13 +1,14 @@
 //! Files of questions, and the streams that every file is read through.
 
+mod batch;
 mod json_lines;
 mod questions;
 mod squad;
 pub(crate) mod stream;
 
-pub use json_lines::{JsonLines, Line};
-pub use questions::QueryRow;
-pub(crate) use questions::{LabelledQuestion, read_questions};
+pub use batch::BatchRow;
+pub(crate) use json_lines::JsonLines;
+pub(crate) use questions::{LabelledQuestion, QueryRow, read_questions};
 pub(crate) use squad::{SquadQuestion, read_squad};
 
 /// A question's id as text. With none, it is the question's `number` in its file.

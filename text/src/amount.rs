@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::number::number;
+use crate::number::{number, parted};
 use crate::word::{Word, after, first, words};
 
 /// A unit's name, then its other spellings.
@@ -29,13 +29,14 @@ impl Amount {
     /// The amount that `quote` is, if it is exactly one. A currency or percent sign that it stops
     /// short of is taken from the text `following` it.
     pub fn of(quote: &str, following: &str) -> Option<Self> {
-        let (all, following) = (words(quote), words(&following[..following.floor_char_boundary(60)]));
+        let [all, following] = [quote, &following[..following.floor_char_boundary(60)]].map(words).map(parted);
         let (qualifiers, rest) = all.split_at(all.iter().take_while(|word| QUALIFIERS.contains(&&*word.text)).count());
         let unsigned = after(rest, &["-", "\u{2212}", "منفی"]);
         let found = number(unsigned.unwrap_or(rest)).filter(|found| !found.is_ordinal && found.value.is_finite())?;
         let has_more_numbers = (0..found.rest.len()).any(|at| starts_number(&found.rest[at..]));
         let is_cut_short = found.rest.is_empty() && starts_number(after(&following, &["و"]).unwrap_or(&following));
-        if has_more_numbers || is_cut_short || found.rest.len() > 3 {
+        // «میلیون‌ها» is no figure.
+if has_more_numbers || is_cut_short || first(found.rest) == "ها" || found.rest.len() > 3 {
             return None;
         }
         let known = |word: &str| UNITS.iter().find(|names| names.contains(&word)).map(|names| names[0]);

@@ -6,6 +6,10 @@ use std::sync::LazyLock;
 use crate::word::{Word, after, first};
 
 const THOUSAND: f64 = 1e3;
+/// In bytes.
+const LONGEST_NAME: usize = 16;
+/// With these a scale is "thousands of", "millennium", "millionaire" or "thousandth".
+const NO_NUMBER_ENDINGS: [&str; 6] = ["ان", "ها", "ه", "ر", "م", "مین"];
 
 static VALUES: LazyLock<HashMap<&str, f64>> = LazyLock::new(|| {
     let lines = include_str!("../data/numbers.txt").lines().filter_map(|line| line.split_once(' '));
@@ -48,6 +52,30 @@ pub(crate) fn number(words: &[Word]) -> Option<Number<'_>> {
             _ => return found,
         }
     }
+}
+
+/// `words`, with a scale parted from what is written onto it: «سیصدهزارتومان» is three words.
+pub(crate) fn parted(words: Vec<Word>) -> Vec<Word> {
+    let part = |word: Word| match parts(&word.text) {
+        Some(parts) => parts.into_iter().map(|text| Word { text: text.into(), range: word.range.clone() }).collect(),
+        None => vec![word],
+    };
+    words.into_iter().flat_map(part).collect()
+}
+
+fn parts(mut word: &str) -> Option<Vec<&str>> {
+    let (mut parts, mut has_scale) = (Vec::new(), false);
+    loop {
+        let rest = word.strip_prefix('و').filter(|_| !parts.is_empty()).unwrap_or(word);
+        let mut names = (1..=LONGEST_NAME.min(rest.len())).rev().filter_map(|length| rest.get(..length));
+        let Some(name) = names.find(|name| VALUES.contains_key(name)) else { break };
+        parts.extend([&word[..word.len() - rest.len()], name]);
+        (word, has_scale) = (&rest[name.len()..], has_scale || VALUES[name] >= THOUSAND);
+    }
+    // «ده میلیونی» is ten million.
+    parts.extend((word != "ی").then_some(word));
+    parts.retain(|part| !part.is_empty());
+    (has_scale && !NO_NUMBER_ENDINGS.contains(&word)).then_some(parts)
 }
 
 /// The single words for `value`.

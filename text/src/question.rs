@@ -1,11 +1,15 @@
 //! What a question asks for, by its question word.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{fold, terms};
+use crate::{fold, sentence, terms};
+
+/// In words.
+const LONG: usize = 30;
 
 const AUXILIARIES: [&str; 14] =
     ["است", "هست", "نیست", "هستند", "نیستند", "اند", "داره", "نداره", "میشه", "درسته", "راسته", "کرده", "شده", "بوده"];
@@ -76,7 +80,29 @@ pub fn question_word(words: &[&str]) -> Option<(Type, Range<usize>)> {
     })
 }
 
+/// The sentence of a long question that asks. The rest is background. A short question is all asking.
+pub fn asking_part(question: &str) -> Range<usize> {
+    let sentences = sentence::split(question);
+    let has_mark = |range: &&Range<usize>| question[(*range).clone()].ends_with(['?', '؟']);
+    let has_word = |range: &&Range<usize>| {
+        question_word(&fold::words(&question[(*range).clone()]).split(' ').collect::<Vec<_>>()).is_some()
+    };
+    let asking = || sentences.iter().rfind(has_mark).or_else(|| sentences.iter().rfind(has_word));
+    let is_long = question.split_whitespace().count() > LONG;
+    is_long.then(asking).flatten().cloned().unwrap_or(0..question.len())
+}
+
+/// With its background first, since a model reads only the end of a long question.
+pub fn asking_last(question: &str) -> Cow<'_, str> {
+    let Range { start, end } = asking_part(question);
+    match question[end..].trim() {
+        "" => question.into(),
+        after => format!("{}{after} {}", &question[..start], &question[start..end]).into(),
+    }
+}
+
 pub fn unquotable(question: &str) -> Option<Unquotable> {
+    let question = &question[asking_part(question)];
     let folded = fold::words(question);
     let words: Vec<_> = folded.split(' ').collect();
     let has = |phrase: &str| format!(" {folded} ").contains(&format!(" {phrase} "));
@@ -118,6 +144,16 @@ fn is_in_name(words: &[&str], range: &Range<usize>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_question_asks_in_one_sentence_wherever_that_stands() {
+        let (background, asking) = ("باران تندی بارید. ".repeat(10), "شهردار کیست؟");
+        for question in [format!("{background}{asking}"), format!("{asking} {background}")] {
+            assert_eq!(&question[asking_part(&question)], asking);
+            assert_eq!(asking_last(&question), format!("{background}{asking}"));
+        }
+        assert_eq!(asking_last("شهردار کیست؟ نامش را بگو."), "شهردار کیست؟ نامش را بگو.");
+    }
 
     #[test]
     fn types_and_unquotable_questions() {

@@ -1,14 +1,17 @@
 //! The terms to look for: a question's own, and the archive's other spellings of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use porsa_text::terms::{AskedWord, Finder, asked_words, other_numerals};
+use porsa_text::terms::{AskedWord, Finder, asked_words, of_question, other_numerals};
+use porsa_text::question::asking_part;
 
 use super::Ranker;
 use crate::{Counts, Result};
 
 /// What another spelling counts for, against the question's own.
 const OTHER_SPELLING: f32 = 0.7;
+/// What a word of a long question's background counts for.
+const BACKGROUND: f32 = 0.15;
 /// A rewritten word must be this many times as common as the word that was asked.
 const COMMONER: u64 = 20;
 /// How many unknown words of a question are mended: each costs hundreds of look-ups.
@@ -17,6 +20,8 @@ const MOST_MENDED: usize = 3;
 /// Such terms take most of its time and hardly change its choice; the ranker still counts them.
 const TOO_COMMON: u64 = 150_000;
 const ENOUGH_TERMS: usize = 4;
+/// Nor is it asked for more than these, the weightiest.
+const MOST_SOUGHT: usize = 32;
 
 pub struct Wording {
     /// The question's own first, in its order.
@@ -35,7 +40,8 @@ pub struct Term {
 
 impl Wording {
     pub fn of(text: &str, ranker: &Ranker, count: &dyn Fn(&[String]) -> Result<Counts>) -> Result<Self> {
-        let (words, numerals) = (asked_words(text), other_numerals(text));
+        let (words, numerals) = (asked_words(text), other_numerals(&text[asking_part(text)]));
+        let asking: HashSet<_> = of_question(&text[asking_part(text)]).into_iter().collect();
         let mut known = Known::default();
         let spellings = words.iter().flat_map(|word| {
             [word.term.clone()].into_iter().chain(word.joined()).chain(word.written()).chain(word.split().concat())
@@ -43,7 +49,7 @@ impl Wording {
         known.learn(spellings.chain(numerals.clone()), count)?;
 
         let (mut others, mut mended) = (numerals, 0);
-        for word in &words {
+        for word in words.iter().filter(|word| asking.contains(&word.term)) {
             let mut found = known.rewritings(word);
             if found.is_empty() && known.of(&word.term) == 0 && mended < MOST_MENDED {
                 let forms = word.mended();
@@ -55,6 +61,10 @@ impl Wording {
         }
 
         let mut terms: Vec<_> = words.into_iter().map(|word| known.term(word.term, true, ranker)).collect();
+        for term in terms.iter_mut().filter(|term| !asking.contains(&term.text)) {
+            term.factor *= BACKGROUND;
+            term.weight *= BACKGROUND;
+        }
         for other in others {
             if terms.iter().all(|term| term.text != other) {
                 terms.push(known.term(other, false, ranker));
@@ -74,7 +84,9 @@ impl Wording {
         let mut counts: Vec<_> = self.terms.iter().filter(|term| term.is_own).map(|term| term.passages).collect();
         counts.sort_unstable();
         let most = counts.get(ENOUGH_TERMS - 1).filter(|_| !all).map_or(u64::MAX, |count| TOO_COMMON.max(*count));
-        self.terms.iter().filter(|term| term.passages <= most).map(|term| (term.text.clone(), term.factor)).collect()
+        let mut sought: Vec<_> = self.terms.iter().filter(|term| term.passages <= most).collect();
+        sought.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        sought.iter().take(if all { usize::MAX } else { MOST_SOUGHT }).map(|term| (term.text.clone(), term.factor)).collect()
     }
 
     pub fn finder(&self) -> Finder {

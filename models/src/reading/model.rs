@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use porsa_text::Passage;
+use porsa_text::question::asking_last;
 use rayon::prelude::*;
 
 use super::spans::best_spans;
@@ -74,7 +75,7 @@ impl Model {
     }
 
     fn windows(&self, task: &Task) -> Result<Vec<Vec<Window>>> {
-        let question = self.tokenizer.tokenize(task.question)?;
+        let question = self.tokenizer.tokenize(&asking_last(task.question))?;
         let windows = task.passages.par_iter().map(|passage| {
             let prompt = self.tokenizer.form().prompt(&question, &self.tokenizer.tokenize(&passage.heading)?);
             Ok(prompt.windows(&self.tokenizer.tokenize(&passage.text)?))

@@ -70,6 +70,7 @@ impl ModelFiles {
         // Another process may have prepared it meanwhile.
         self.load_prepared(runtime).or_else(|_| {
             self.base.make_whole()?;
+            prepared::remove_oldest(&cache_folder());
             Prepared::save(&self.prepared_path(), &self.merged()?, &self.base.tokenizer()?)?;
             self.load_prepared(runtime)
         })
@@ -129,7 +130,7 @@ impl ModelFiles {
 
     fn prepared_path(&self) -> PathBuf {
         let key = Sha256::digest(format!("{} {} {}", prepared::VERSION, self.digest, self.base.stamp()));
-        cache_folder().join(format!("{key:.24x}.safetensors"))
+        cache_folder().join(format!("{}{key:.24x}.safetensors", prepared::PREFIX))
     }
 }
 

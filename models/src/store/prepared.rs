@@ -1,5 +1,6 @@
 //! The model merged, quantised and with its tokenizer compiled, so that a start only maps a file.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,7 +17,18 @@ use crate::{Error, Result};
 /// Part of each prepared file's name. Raise it when their content changes.
 pub const VERSION: u32 = 3;
 
+pub const PREFIX: &str = "prepared-";
+const MOST_KEPT: usize = 8;
+
 pub struct Prepared(TensorFile);
+
+/// Makes room for one more. A model that is removed is prepared again when it is next used.
+pub fn remove_oldest(cache: &Path) {
+    let entries = cache.read_dir().into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries.filter(|file| file.file_name().to_string_lossy().starts_with(PREFIX)).collect();
+    files.sort_by_key(|file| Reverse(file.metadata().and_then(|file| file.modified()).ok()));
+    files.iter().skip(MOST_KEPT - 1).for_each(|file| _ = std::fs::remove_file(file.path()));
+}
 
 impl Prepared {
     pub fn save(path: &Path, weights: &Weights, tokenizer: &Tokenizer) -> Result<()> {
@@ -70,5 +82,23 @@ impl Prepared {
             )),
             layout: Arc::new(layout),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_oldest_prepared_models_are_removed() {
+        let cache = tempfile::tempdir().unwrap();
+        let names = ["calibration.json".into()].into_iter().chain((0..MOST_KEPT).map(|age| format!("{PREFIX}{age}")));
+        for (second, name) in (0..).zip(names) {
+            let written = std::time::UNIX_EPOCH + std::time::Duration::from_secs(second);
+            std::fs::File::create(cache.path().join(name)).unwrap().set_modified(written).unwrap();
+        }
+        remove_oldest(cache.path());
+        let exists = |name| cache.path().join(name).exists();
+        assert_eq!(["calibration.json", "prepared-0", "prepared-1"].map(exists), [true, false, true]);
     }
 }

@@ -1,18 +1,16 @@
-//! `eval`, and `model calibrate` and `model time`.
-
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use porsa::evaluation::{self, Evaluation, QuestionFiles, html_report};
+use porsa::evaluation::{Evaluation, QuestionFiles, Scores, html_report};
 use porsa::{Effort, Engine};
 use serde::Serialize;
 use serde_json::json;
 
 use super::arguments::LabelledFiles;
 use super::terminal::{Output, Plain, follow, note, progress_bar};
-use super::{Exit, announce_device, render};
+use super::{Exit,  render};
 
 #[derive(Args)]
 pub struct EvalArguments {
@@ -30,13 +28,12 @@ pub struct EvalArguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a, T> {
+struct Report<'a> {
     file: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reader: Option<&'a str>,
+    reader: &'a str,
     device: String,
     #[serde(flatten)]
-    figures: T,
+    figures: &'a Scores,
 }
 
 pub fn evaluate(engine: &Engine, arguments: EvalArguments, out: Output) -> Result<Exit> {
@@ -60,7 +57,7 @@ pub fn evaluate(engine: &Engine, arguments: EvalArguments, out: Output) -> Resul
             let Evaluation { file, reader, scores, .. } = &evaluation;
             let report = Report {
                 file: file.display().to_string(),
-                reader: Some(reader),
+                reader,
                 device: engine.device()?,
                 figures: scores,
             };
@@ -86,22 +83,6 @@ pub fn evaluate(engine: &Engine, arguments: EvalArguments, out: Output) -> Resul
         write("report.html", html_report(&evaluations))?;
         note(format_args!("Wrote the scores, the predictions and {}", folder.join("report.html").display()));
     }
-    Ok(Exit::Done)
-}
-
-pub fn calibrate(engine: &Engine, files: &QuestionFiles) -> Result<Exit> {
-    announce_device(engine)?;
-    let path = evaluation::calibrate(engine, files, &follow(&progress_bar("Calibrating")))?;
-    note(format_args!("Stored the calibration in {}", path.display()));
-    Ok(Exit::Done)
-}
-
-pub fn time(engine: &Engine, work: &Path, out: Output) -> Result<Exit> {
-    let figures = evaluation::time_model(engine, work)?;
-    out.print(
-        &Report { file: work.display().to_string(), reader: None, device: engine.device()?, figures },
-        render::figures,
-    )?;
     Ok(Exit::Done)
 }
 
