@@ -42,7 +42,12 @@ pub fn check(input: &[u8]) {
         .and_then(|published| published.load(Role::Reader, &Runtime::new(Device::Cpu, None)?))
         .and_then(|model| model.read(&[Task { question: "a b?", passages: &passages }]));
     match outcome {
-        Ok(readings) => assert!(readings[0][0].spans.iter().all(|span| passages[0].text.get(span.range.clone()).is_some())),
+        Ok(readings) => assert!(
+            readings[0][0]
+                .spans
+                .iter()
+                .all(|span| span.score.is_finite() && passages[0].text.get(span.range.clone()).is_some())
+        ),
         Err(error) => assert!(files.get(replaced).is_some_and(|text| text.as_bytes() != content), "{error}"),
     }
 }
@@ -61,7 +66,10 @@ fn files(name: &str, case: &Value) -> Files {
             let model = json!({"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
                 "max_input_chars_per_word": 100, "vocab": {"[UNK]": 3, "a": 4, "##b": 5}});
             let words = json!({"type": "BertPreTokenizer"});
-            ("tokenizer.json", json!({"added_tokens": added_tokens, "pre_tokenizer": words, "model": model}).to_string())
+            (
+                "tokenizer.json",
+                json!({"added_tokens": added_tokens, "pre_tokenizer": words, "model": model}).to_string(),
+            )
         }
         _ => {
             let model = json!({"unk_id": 1, "vocab": [["[CLS]", 0], ["?", 0], ["[SEP]", 0], ["_a", -1.5], ["b", -2]]});

@@ -63,6 +63,9 @@ pub fn passages(input: &[u8]) {
         assert!(found.into_iter().flatten().all(|range| text.get(range).is_some()));
     }
     for ranges in [passages, sentence::split(&text)] {
-        assert_eq!(without_space(&ranges.into_iter().map(|range| &text[range]).collect::<String>()), without_space(&text));
+        assert_eq!(
+            without_space(&ranges.into_iter().map(|range| &text[range]).collect::<String>()),
+            without_space(&text)
+        );
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use porsa_text::{Article, Date, Passage, publisher};
+use porsa_text::{Article, Date, Passage, Period, publisher};
 
 use crate::{Archive, History, Result};
 
@@ -20,12 +20,21 @@ pub trait Index: Send + Sync {
     fn is_sound(&self) -> bool;
     /// The best passages by BM25.
     fn find(&self, archive: Option<&Archive>, request: &Request) -> Result<Found>;
+    /// The same among the articles of each period. The periods are in order and do not overlap, and
+    /// take the place of the filter's `from` and `to`.
+    fn find_in_each(&self, archive: Option<&Archive>, request: &Request, periods: &[Period]) -> Result<Vec<Found>> {
+        let find = |period: &Period| {
+            self.find(archive, &Request { filter: &request.filter.within(*period), ..request.clone() })
+        };
+        periods.iter().map(find).collect()
+    }
     fn count(&self, archive: Option<&Archive>, terms: &[String]) -> Result<Counts>;
     fn history(&self, archive: Option<&Archive>, id: &str) -> Result<Option<History>>;
     fn undated_count(&self, archive: Option<&Archive>) -> Result<u64>;
     fn census(&self, archive: Option<&Archive>) -> Result<Census>;
 }
 
+#[derive(Clone)]
 pub struct Request<'a> {
     /// A passage needs one of these. Each has a factor on its score.
     pub terms: Vec<(String, f32)>,
@@ -90,6 +99,16 @@ pub struct Tally {
 }
 
 impl Filter {
+    pub(crate) fn within(&self, period: Period) -> Self {
+        Self { from: Some(Date::of_day(period.first)), to: Some(Date::of_day(period.last)), ..self.clone() }
+    }
+
+    /// The days of `period` that `from` and `to` allow, which may be none.
+    pub(crate) fn allowed(&self, period: Period) -> Period {
+        let first = self.first_day().map_or(period.first, |first| first.max(period.first));
+        Period { first, last: self.last_day().map_or(period.last, |last| last.min(period.last)) }
+    }
+
     pub(crate) fn first_day(&self) -> Option<i64> {
         self.from.map(|from| *from.days().start())
     }

@@ -9,6 +9,9 @@ use crate::encoder::{Encoder, Logits, SPAN_HEAD};
 use crate::store::TensorFile;
 use crate::{Result, Role};
 
+/// candle makes a list of them all, so a damaged file must not set their number.
+const MOST_POSITIONS: usize = 1 << 20;
+
 pub struct Deberta {
     model: DebertaV2Model,
     /// Only a reranker has one.
@@ -28,6 +31,9 @@ impl Deberta {
         let config: Config = serde_json::from_value(whole).map_err(candle_core::Error::wrap)?;
         if config.conv_kernel_size.unwrap_or(0) > 0 || config.type_vocab_size > 0 || config.num_attention_heads == 0 {
             bail!("it has convolutions or token types, so it is not DeBERTa-v3");
+        }
+        if config.max_position_embeddings > MOST_POSITIONS {
+            bail!("its number of positions is out of range");
         }
         let tensors = VarBuilder::from_slice_safetensors(file.bytes(), DType::F32, &device)?;
         let (name, pooler) = match role {

@@ -18,6 +18,8 @@ pub enum Error {
     Device(String),
     #[error("{0}")]
     Training(String),
+    #[error("the model gave numbers that are not finite; its files are damaged, or it needs --precision f32")]
+    NotFinite,
     #[error("the tokenizer failed: {0}")]
     Tokenizer(tokenizers::Error),
     #[error("the model failed: {0}")]

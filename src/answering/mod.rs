@@ -2,6 +2,7 @@
 
 mod answerer;
 mod confidence;
+mod context;
 mod copies;
 mod evidence;
 mod meaning;

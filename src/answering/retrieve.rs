@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use porsa_index::{Filter, Found, Hit, Search};
 use porsa_models::Reading;
-use porsa_text::{Article, Date, Period};
+use porsa_text::{Article, Period};
 
+use super::context::worth_reading;
 use super::copies::Fingerprint;
 use super::{AskedTime, Effort, Fit, Query};
 use crate::{Engine, Result};
@@ -70,9 +71,11 @@ impl Chosen {
 
 impl<'a> Retrieved<'a> {
     pub fn from_context(query: &'a Query, context: &str) -> Self {
+        let start = Instant::now();
         let article = Arc::new(Article { body: context.to_owned(), ..Article::default() });
-        let hit = Hit { article, range: 0..context.len(), score: 0.0 };
-        Self::given(query, None, vec![Chosen::new(hit, None)])
+        let chosen = |range| Chosen::new(Hit { article: article.clone(), range, score: 0.0 }, None);
+        let passages = worth_reading(&query.question, context).into_iter().map(chosen).collect();
+        Self { took: start.elapsed(), ..Self::given(query, None, passages) }
     }
 
     pub fn given(query: &'a Query, effort: Option<Effort>, passages: Vec<Chosen>) -> Self {
@@ -151,14 +154,6 @@ fn candidates(
     Ok(Found { hits, is_partial })
 }
 
-/// The passages that were published within `period`, and pass `filter`.
-pub(crate) fn published_in(search: &Search, filter: &Filter, period: Period, limit: usize) -> Result<Found> {
-    let first = filter.from.map_or(period.first, |from| period.first.max(*from.days().start()));
-    let last = filter.to.map_or(period.last, |to| period.last.min(*to.days().end()));
-    let filter = Filter { from: Some(Date::of_day(first)), to: Some(Date::of_day(last)), ..filter.clone() };
-    Ok(if first <= last { search.by_bm25(&filter, limit)? } else { Found::default() })
-}
-
 /// Passages from about the time asked for, by their words and their nearness to it.
 fn timely(topic: &Search, filter: &Filter, time: &AskedTime, limit: usize) -> Result<Found> {
     let (today, reported) = (time.day(), time.reported());
@@ -175,7 +170,7 @@ fn timely(topic: &Search, filter: &Filter, time: &AskedTime, limit: usize) -> Re
     };
     let (mut hits, mut is_partial) = (Vec::new(), false);
     for period in periods {
-        let found = published_in(topic, filter, period, 2 * limit)?;
+        let found = topic.published_in(filter, period, 2 * limit)?;
         is_partial |= found.is_partial;
         hits.extend(found.hits);
     }

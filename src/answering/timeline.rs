@@ -3,14 +3,14 @@
 use std::cell::Cell;
 use std::time::Instant;
 
-use porsa_index::{Filter, Hit, Search};
+use porsa_index::{Filter, Found, Hit, Search};
 use porsa_text::mention::mentions;
 use porsa_text::{Period, Unit};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::answerer::milliseconds;
-use super::retrieve::{choose, published_in};
+use super::retrieve::choose;
 use super::{Answer, AskedTime, Effort, Query, Reply, Retrieved, series};
 use crate::{Engine, Error, Result};
 
@@ -92,13 +92,13 @@ impl Engine {
         let (periods, capped) = range.map_or(Ok(Default::default()), |range| finder.periods_on_topic(range, by))?;
         let effort = query.effort.unwrap_or(Effort::Fast);
         let count = effort.for_each_period();
-        let retrieved = periods.iter().map(|period| {
-            let mut passages = choose(finder.published_in(*period, 2 * count)?, None, count);
+        let retrieved = finder.published_in_each(&periods, 2 * count)?.into_iter().map(|hits| {
+            let mut passages = choose(hits, None, count);
             // They were not ranked, so none is preferred.
             passages.iter_mut().for_each(|passage| passage.hit.score = 0.0);
-            Ok(Retrieved::given(&topic, Some(effort), passages))
+            Retrieved::given(&topic, Some(effort), passages)
         });
-        let replies = self.answerer()?.reply(&mut retrieved.collect::<Result<Vec<_>>>()?)?;
+        let replies = self.answerer()?.reply(&mut retrieved.collect::<Vec<_>>())?;
         let point = |(period, reply): (Period, Reply)| {
             Some(Point { period, sure: reply.answered, answer: reply.answers.into_iter().next()? })
         };
@@ -125,15 +125,24 @@ impl Engine {
 }
 
 impl Finder<'_> {
-    fn published_in(&self, period: Period, limit: usize) -> Result<Vec<Hit>> {
-        let found = published_in(&self.search, self.filter, period, limit)?;
+    fn published_in_each(&self, periods: &[Period], limit: usize) -> Result<Vec<Vec<Hit>>> {
+        Ok(self
+            .search
+            .published_in_each(self.filter, periods, limit)?
+            .into_iter()
+            .map(|found| self.hits(found))
+            .collect())
+    }
+
+    fn hits(&self, found: Found) -> Vec<Hit> {
         self.is_partial.update(|so_far| so_far || found.is_partial);
-        Ok(found.hits)
+        found.hits
     }
 
     /// From the first to the last of the best matches.
     fn range(&self, asked: Option<Period>) -> Result<Option<Period>> {
-        let hits = self.published_in(asked.unwrap_or(Period { first: -60_000, last: 80_000 }), 1000)?;
+        let period = asked.unwrap_or(Period { first: -60_000, last: 80_000 });
+        let hits = self.hits(self.search.published_in(self.filter, period, 1000)?);
         let least = least_on_topic(hits.iter().map(|hit| hit.score));
         let on_topic =
             hits.iter().filter(|hit| hit.score >= least).filter_map(|hit| hit.article.published.map(Period::from));
@@ -148,17 +157,15 @@ impl Finder<'_> {
         };
         let next = |period: &Period| Period::around(period.last + 1, unit, 0).filter(|next| next.first <= range.last);
         let all: Vec<_> = std::iter::successors(Period::around(range.first, unit, 0), next).collect();
-        let (mut found, stretch) = (Vec::new(), all.len().div_ceil(MOST_SEARCHES).max(1));
-        for periods in all.chunks(stretch) {
-            let days = Period {
-                first: periods[0].first.max(range.first),
-                last: periods[periods.len() - 1].last.min(range.last),
-            };
-            for hit in self.published_in(days, 1)? {
-                let period = hit.article.published.and_then(|date| Period::around(*date.days().start(), unit, 0));
-                found.extend(period.map(|period| (period, hit.score)));
-            }
-        }
+        let stretch = all.len().div_ceil(MOST_SEARCHES).max(1);
+        let stretches = all.chunks(stretch).map(|periods| Period {
+            first: periods[0].first.max(range.first),
+            last: periods[periods.len() - 1].last.min(range.last),
+        });
+        let best = self.published_in_each(&stretches.collect::<Vec<_>>(), 1)?;
+        let with_period =
+            |hit: &Hit| Some((Period::around(*hit.article.published?.days().start(), unit, 0)?, hit.score));
+        let mut found: Vec<_> = best.iter().flatten().filter_map(with_period).collect();
         let least = least_on_topic(found.iter().map(|(_, score)| *score));
         found.retain(|(_, score)| *score >= least);
         // Over the cap, neighbours compete, so that the points still span the range.

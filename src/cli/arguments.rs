@@ -6,11 +6,11 @@ use porsa::{Cluster, Date, Device, Filter, Options, Precision, Query};
 
 use super::archive::RemoveArguments;
 use super::ask::{AskArguments, ClassifyArguments, ReadArguments, SearchArguments};
-use super::model::ModelCommand;
 use super::crawl::{CrawlArguments, ExtractArguments};
 use super::dataset::DatasetCommand;
-use super::import::ImportArguments;
 use super::eval::EvalArguments;
+use super::import::ImportArguments;
+use super::model::ModelCommand;
 use super::serve::ServeArguments;
 use super::timeline::TimelineArguments;
 use super::train::TrainArguments;

@@ -98,8 +98,7 @@ pub fn read(engine: &Engine, arguments: &ReadArguments, out: Output) -> Result<E
     announce_device(engine)?;
     match &arguments.common.batch {
         Some(path) => batch::run(path, &query, engine.batch_size()?, |rows| {
-            let tasks: Vec<_> =
-                rows.iter().map(|(query, own)| (query, own.as_deref().unwrap_or(context))).collect();
+            let tasks: Vec<_> = rows.iter().map(|(query, own)| (query, own.as_deref().unwrap_or(context))).collect();
             Ok(engine.read_all(&tasks)?.into_iter().map(|reply| Ok(reply_json(&reply?, false))).collect())
         }),
         None => print_reply(&engine.read(&query, context)?, false, out),

@@ -22,7 +22,8 @@ pub fn run(
     std::thread::spawn(move || rows.try_for_each(|row| sender.send(row).ok()));
     let mut has_result = false;
     while let Ok(first) = receiver.recv() {
-        let rows = std::iter::once(first).chain(receiver.try_iter()).take(at_once).collect::<porsa::Result<Vec<_>>>()?;
+        let rows =
+            std::iter::once(first).chain(receiver.try_iter()).take(at_once).collect::<porsa::Result<Vec<_>>>()?;
         let mut results = work(&rows.iter().flat_map(|row| &row.task).collect::<Vec<_>>())?.into_iter();
         for BatchRow { line, id, task, .. } in rows {
             let result = match task.map(|_| results.next().expect("a result for each row")) {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::arguments::LabelledFiles;
 use super::terminal::{Output, Plain, follow, note, progress_bar};
-use super::{Exit,  render};
+use super::{Exit, render};
 
 #[derive(Args)]
 pub struct EvalArguments {
@@ -55,12 +55,7 @@ pub fn evaluate(engine: &Engine, arguments: EvalArguments, out: Output) -> Resul
         for evaluation in reading.chain(asking) {
             let evaluation = evaluation?;
             let Evaluation { file, reader, scores, .. } = &evaluation;
-            let report = Report {
-                file: file.display().to_string(),
-                reader,
-                device: engine.device()?,
-                figures: scores,
-            };
+            let report = Report { file: file.display().to_string(), reader, device: engine.device()?, figures: scores };
             out.print(&report, |report| render::figures(report) + &breakdown(&evaluation))?;
             reports.push(json!(report));
             evaluations.push(evaluation);

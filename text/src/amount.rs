@@ -36,7 +36,7 @@ impl Amount {
         let has_more_numbers = (0..found.rest.len()).any(|at| starts_number(&found.rest[at..]));
         let is_cut_short = found.rest.is_empty() && starts_number(after(&following, &["و"]).unwrap_or(&following));
         // «میلیون‌ها» is no figure.
-if has_more_numbers || is_cut_short || first(found.rest) == "ها" || found.rest.len() > 3 {
+        if has_more_numbers || is_cut_short || first(found.rest) == "ها" || found.rest.len() > 3 {
             return None;
         }
         let known = |word: &str| UNITS.iter().find(|names| names.contains(&word)).map(|names| names[0]);

@@ -2,6 +2,8 @@ use std::sync::LazyLock;
 
 use tantivy::schema::{FAST, Field, IndexRecordOption, STRING, Schema, TextFieldIndexing, TextOptions};
 
+pub const FIRST_DAY: &str = "first_day";
+pub const LAST_DAY: &str = "last_day";
 pub const SEQUENCE: &str = "sequence";
 pub const START: &str = "start";
 pub const END: &str = "end";
@@ -36,8 +38,8 @@ impl Fields {
         Self {
             terms: schema.add_text_field("terms", TextOptions::default().set_indexing_options(indexing)),
             publisher: schema.add_text_field("publisher", STRING),
-            first_day: schema.add_i64_field("first_day", FAST),
-            last_day: schema.add_i64_field("last_day", FAST),
+            first_day: schema.add_i64_field(FIRST_DAY, FAST),
+            last_day: schema.add_i64_field(LAST_DAY, FAST),
             shelf: schema.add_text_field("shelf", STRING),
             article: schema.add_text_field("article", STRING),
             sequence: schema.add_u64_field(SEQUENCE, FAST),

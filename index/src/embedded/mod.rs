@@ -3,6 +3,7 @@
 mod directory;
 mod fields;
 mod generations;
+mod periods;
 mod query;
 mod snapshot;
 mod update;
@@ -11,6 +12,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use generations::Generations;
+use porsa_text::Period;
 use snapshot::Snapshot;
 
 use crate::{Archive, Census, Counts, Found, History, Index, Progress, Request, Result, lock};
@@ -110,6 +112,16 @@ impl Index for EmbeddedIndex {
         let Some(archive) = archive else { return Ok(Found::default()) };
         let (snapshot, is_partial) = self.snapshot(archive)?;
         Ok(Found { hits: snapshot.find(archive, request)?, is_partial })
+    }
+
+    fn find_in_each(&self, archive: Option<&Archive>, request: &Request, periods: &[Period]) -> Result<Vec<Found>> {
+        let Some(archive) = archive else { return Ok(vec![Found::default(); periods.len()]) };
+        let (snapshot, is_partial) = self.snapshot(archive)?;
+        Ok(snapshot
+            .find_in_each(archive, request, periods)?
+            .into_iter()
+            .map(|hits| Found { hits, is_partial })
+            .collect())
     }
 
     fn count(&self, archive: Option<&Archive>, terms: &[String]) -> Result<Counts> {

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
+use porsa_text::Period;
 use rayon::prelude::*;
 use tantivy::collector::{Collector, TopDocs};
 use tantivy::query::{EnableScoring, Query};
@@ -10,10 +11,11 @@ use tantivy::{DocAddress, Index, ReloadPolicy, Searcher, TantivyError, Term};
 
 use super::fields::{END, FIELDS, SEQUENCE, START};
 use super::generations::{COMMIT_FILE, Stamp};
+use super::periods::best_of_each;
 use super::query;
 use super::update::Payload;
 use crate::passages::{self, Place, TIES};
-use crate::{Archive, Counts, Hit, Request, Result, Tally};
+use crate::{Archive, Counts, Filter, Hit, Request, Result, Tally};
 
 /// One commit of the index, open for searching.
 pub struct Snapshot {
@@ -54,10 +56,27 @@ impl Snapshot {
         let top = TopDocs::with_limit(request.limit.saturating_add(TIES)).order_by_score();
         let segments = self.searcher.segment_readers().par_iter().enumerate();
         let fruits = segments.map(|(number, segment)| top.collect_segment(&*weight, number as u32, segment));
-        let mut places = self.places(top.merge_fruits(fruits.collect::<tantivy::Result<_>>()?)?)?;
-        passages::keep_best(&mut places, request.limit);
-        let articles = archive.articles_at(places.iter().map(|place| place.sequence))?;
-        Ok(passages::hits(places, &articles))
+        self.hits(archive, top.merge_fruits(fruits.collect::<tantivy::Result<_>>()?)?, request.limit)
+    }
+
+    pub fn find_in_each(&self, archive: &Archive, request: &Request, periods: &[Period]) -> Result<Vec<Vec<Hit>>> {
+        let filter = &Filter { from: None, to: None, ..request.filter.clone() };
+        let query = query::whole(&Request { filter, ..request.clone() });
+        let (weight, limit) =
+            (query.weight(EnableScoring::enabled_from_searcher(&self.searcher))?, request.limit + TIES);
+        let segments = self.searcher.segment_readers().par_iter();
+        let segments = segments.map(|segment| best_of_each(&*weight, segment, periods, limit));
+        let segments = segments.collect::<tantivy::Result<Vec<_>>>()?;
+        let of_period = |period: usize| {
+            let mut found = Vec::new();
+            for (number, best) in (0..).zip(&segments) {
+                found.extend(best[period].iter().map(|(score, passage)| (*score, DocAddress::new(number, *passage))));
+            }
+            found.sort_by(|a, b| b.0.total_cmp(&a.0));
+            found.truncate(limit);
+            self.hits(archive, found, request.limit)
+        };
+        (0..periods.len()).into_par_iter().map(of_period).collect()
     }
 
     pub fn tallies(&self) -> Result<Vec<Tally>> {
@@ -77,6 +96,13 @@ impl Snapshot {
             }
         }
         Ok(passages::tallies(shelves.into_iter().filter(|(_, count)| *count > 0)))
+    }
+
+    fn hits(&self, archive: &Archive, found: Vec<(f32, DocAddress)>, limit: usize) -> Result<Vec<Hit>> {
+        let mut places = self.places(found)?;
+        passages::keep_best(&mut places, limit);
+        let articles = archive.articles_at(places.iter().map(|place| place.sequence))?;
+        Ok(passages::hits(places, &articles))
     }
 
     fn places(&self, mut found: Vec<(f32, DocAddress)>) -> Result<Vec<Place>> {

@@ -6,7 +6,7 @@ mod fit;
 mod ranker;
 mod wording;
 
-use porsa_text::terms;
+use porsa_text::{Period, terms};
 use rayon::prelude::*;
 
 use crate::{Archive, Filter, Found, Hit, Index, Request, Result};
@@ -54,14 +54,17 @@ impl<'a> Search<'a> {
         self.wording.terms.iter().map(|term| term.text.clone()).collect()
     }
 
-    /// By BM25 alone, which is quick, and whose scores compare as shares of one another.
-    pub fn by_bm25(&self, filter: &Filter, limit: usize) -> Result<Found> {
-        if self.wording.terms.is_empty() {
-            return Ok(Found::default());
-        }
-        // A phrase may be made of just the words that are too common to look for.
-        let terms = self.wording.sought(!self.phrases.is_empty());
-        self.index.find(self.archive, &Request { terms, phrases: self.phrases.clone(), filter, limit })
+    /// The passages that were published within `period`. They are ordered by BM25 alone, which is
+    /// quick, and whose scores compare as shares of one another.
+    pub fn published_in(&self, filter: &Filter, period: Period, limit: usize) -> Result<Found> {
+        let period = filter.allowed(period);
+        if period.days() > 0 { self.by_bm25(&filter.within(period), limit) } else { Ok(Found::default()) }
+    }
+
+    /// The same for many periods, which are in order and do not overlap.
+    pub fn published_in_each(&self, filter: &Filter, periods: &[Period], limit: usize) -> Result<Vec<Found>> {
+        let periods: Vec<_> = periods.iter().map(|period| filter.allowed(*period)).collect();
+        self.index.find_in_each(self.archive, &self.request(filter, limit), &periods)
     }
 
     pub fn ranked(&self, filter: &Filter, limit: usize) -> Result<Found> {
@@ -87,5 +90,17 @@ impl<'a> Search<'a> {
         let describe =
             |(rank, hits): (usize, &Vec<Hit>)| features::of(&self.wording, &finder, hits, rank < whole, bm25);
         Ok(Candidates { passages: by_article.par_iter().enumerate().flat_map_iter(describe).collect(), is_partial })
+    }
+
+    fn by_bm25(&self, filter: &Filter, limit: usize) -> Result<Found> {
+        if self.wording.terms.is_empty() {
+            return Ok(Found::default());
+        }
+        self.index.find(self.archive, &self.request(filter, limit))
+    }
+
+    fn request<'f>(&self, filter: &'f Filter, limit: usize) -> Request<'f> {
+        // A phrase may be made of just the words that are too common to look for.
+        Request { terms: self.wording.sought(!self.phrases.is_empty()), phrases: self.phrases.clone(), filter, limit }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use porsa_text::terms::{AskedWord, Finder, asked_words, of_question, other_numerals};
 use porsa_text::question::asking_part;
+use porsa_text::terms::{AskedWord, Finder, asked_words, of_question, other_numerals};
 
 use super::Ranker;
 use crate::{Counts, Result};
@@ -86,7 +86,11 @@ impl Wording {
         let most = counts.get(ENOUGH_TERMS - 1).filter(|_| !all).map_or(u64::MAX, |count| TOO_COMMON.max(*count));
         let mut sought: Vec<_> = self.terms.iter().filter(|term| term.passages <= most).collect();
         sought.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        sought.iter().take(if all { usize::MAX } else { MOST_SOUGHT }).map(|term| (term.text.clone(), term.factor)).collect()
+        sought
+            .iter()
+            .take(if all { usize::MAX } else { MOST_SOUGHT })
+            .map(|term| (term.text.clone(), term.factor))
+            .collect()
     }
 
     pub fn finder(&self) -> Finder {

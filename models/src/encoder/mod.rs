@@ -31,6 +31,11 @@ pub struct Logits {
 }
 
 impl Logits {
+    pub fn is_finite(&self) -> bool {
+        // Far below overflow, since scores are sums and differences of these.
+        self.edges.as_flattened().iter().chain([&self.relevance]).all(|logit| logit.abs() < 1e30)
+    }
+
     /// A published reader points at the first token to say "no answer". porsa's scale has that at zero.
     pub fn against_first_token(&self) -> Self {
         let edges = self.edges.iter().map(|edges| [0, 1].map(|side| edges[side] - self.edges[0][side]));

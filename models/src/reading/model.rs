@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::spans::best_spans;
 use super::{Span, Tokenizer, Window};
-use crate::Result;
-use crate::encoder::Encoder;
+use crate::encoder::{Encoder, Logits};
+use crate::{Error, Result};
 
 /// Ranks and reads passages in one pass.
 pub struct Model {
@@ -54,7 +54,11 @@ impl Model {
     pub fn read(&self, tasks: &[Task]) -> Result<Vec<Vec<Reading>>> {
         let windows = tasks.par_iter().map(|task| self.windows(task)).collect::<Result<Vec<_>>>()?;
         let ids: Vec<_> = windows.iter().flatten().flatten().map(|window| &window.ids[..]).collect();
-        let mut logits = self.encoder.encode(&ids)?.into_iter();
+        let logits = self.encoder.encode(&ids)?;
+        if !logits.iter().all(Logits::is_finite) {
+            return Err(Error::NotFinite);
+        }
+        let mut logits = logits.into_iter();
         let mut read = |(passage, windows): (&Passage, &Vec<Window>)| {
             let mut reading = Reading { relevance: f32::NEG_INFINITY, spans: Vec::new(), tokens: 0 };
             for (window, logits) in windows.iter().zip(logits.by_ref()) {

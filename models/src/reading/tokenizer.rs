@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use porsa_text::{fold, span};
 use serde::{Deserialize, Serialize};
@@ -74,7 +75,8 @@ struct Unigram {
 
 impl Tokenizer {
     pub fn from_json(json: &[u8], style: Style, casing: Option<Casing>) -> tokenizers::Result<Self> {
-        let Published { added_tokens, mut normalizer, pre_tokenizer, model } = serde_json::from_slice(json)?;
+        let Published { added_tokens, mut normalizer, pre_tokenizer, model } =
+            without_panic(|| Ok(serde_json::from_slice(json)?))?;
         let (vocabulary, unknown) = match serde_json::from_str::<Unigram>(model.get()) {
             Ok(Unigram { unk_id, vocab }) => {
                 let special: Vec<_> = added_tokens.iter().map(|token| token.id).collect();
@@ -107,7 +109,7 @@ impl Tokenizer {
     }
 
     pub fn from_compiled(rules_json: &[u8], pieces: Vec<u8>) -> tokenizers::Result<Self> {
-        let rules: Rules = serde_json::from_slice(rules_json)?;
+        let rules: Rules = without_panic(|| Ok(serde_json::from_slice(rules_json)?))?;
         let pieces = Pieces::new(pieces, rules.unknown.ok_or("it has no unknown token")?)?;
         Ok(Self { rules, vocabulary: Vocabulary::Unigram(pieces) })
     }
@@ -136,7 +138,7 @@ impl Tokenizer {
             origins.resize(folded.len(), at);
         }
         origins.push(text.len());
-        let encoding = self.encode(&folded).map_err(Error::Tokenizer)?;
+        let encoding = without_panic(|| self.encode(&folded)).map_err(Error::Tokenizer)?;
         let offsets = encoding.get_offsets();
         let tokens = encoding.get_ids().iter().zip(offsets).enumerate().map(|(index, (&id, &(start, end)))| {
             // A lone word marker has the offsets of the letter after it.
@@ -159,6 +161,11 @@ impl Tokenizer {
         })?;
         words.into_encoding(None, 0, OffsetType::Byte)
     }
+}
+
+/// The library panics on a damaged table of normalisations, both as it loads one and as it uses one.
+fn without_panic<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("its rules are damaged".into()))
 }
 
 impl Casing {

@@ -75,7 +75,8 @@ impl TensorEncoder {
             round: fn(&[f32]) -> Vec<T>,
         ) -> Result<Tensor> {
             let embeddings = &encoder.weights.embeddings;
-            let rows = windows.par_iter().map(|ids| Ok(round(&embeddings.look_up(ids)?))).collect::<Result<Vec<_>>>()?;
+            let rows =
+                windows.par_iter().map(|ids| Ok(round(&embeddings.look_up(ids)?))).collect::<Result<Vec<_>>>()?;
             Ok(Tensor::from_vec(rows.concat(), ((), embeddings.width), &encoder.device)?)
         }
         match self.dtype {

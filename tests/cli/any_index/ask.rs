@@ -147,3 +147,19 @@ fn a_question_that_no_quotation_answers_gets_only_evidence() {
     }
     porsa.run(&["ask", "آیا مدرسه‌های بندرگل تعطیل است؟"]).prints("does not say yes or no").prints("invented-schools");
 }
+
+#[test]
+fn read_finds_an_answer_in_a_text_too_long_to_read_whole() {
+    let filler = "هوا امروز آفتابی بود و مردم در پارک قدم زدند. ".repeat(10_000);
+    let row = json!({"question": DIRECTOR, "context": format!("{filler}مدیر کتابخانه مرکزی سپیدکنار مینا دادگر است. {filler}")});
+    let reply = Porsa::new().pipe(&["read", "--batch", "-"], &row.to_string()).exits(0).json();
+    assert_eq!((&reply["answered"], quote(&reply["answers"][0]["evidence"][0])), (&json!(true), "مینا دادگر".into()));
+}
+
+#[test]
+fn a_long_question_is_answered_whether_its_background_comes_first_or_last() {
+    let (porsa, background) = (Porsa::with_news(), "دیروز بهای نان سنگک در شهر بالا رفت و مردم گله داشتند. ".repeat(17));
+    for question in [format!("{background}{DIRECTOR}"), format!("{DIRECTOR} {background}")] {
+        assert_eq!(porsa.run(&["ask", &question, "--json"]).json()["answers"][0]["text"], "مینا دادگر");
+    }
+}
