@@ -28,7 +28,7 @@ pub const TINY_CONFIG: &str = r#"{
 pub fn runtimes() -> Vec<(Runtime, f32)> {
     let mut all = vec![(Backend::Kernels(None), 1e-4)];
     all.extend(
-        [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::SevenBit]
+        [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::Avx2]
             .map(|kernel| (Backend::Kernels(Some(kernel)), 0.1)),
     );
     let gpu = candle_core::utils::cuda_is_available().then(|| open_gpu().unwrap());

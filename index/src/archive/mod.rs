@@ -127,7 +127,7 @@ impl Archive {
     }
 
     /// The report of each site's last crawl.
-    pub fn last_crawls(&self) -> Result<Vec<String>> {
+    pub(crate) fn last_crawls(&self) -> Result<Vec<String>> {
         let connection = self.connections.borrow()?;
         let mut select = connection.prepare("SELECT report, max(rowid) FROM crawls GROUP BY site")?;
         Ok(select.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)

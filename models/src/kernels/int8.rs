@@ -6,6 +6,8 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix
 use rten_tensor::NdTensorView;
 
 use super::lanes::{ROUNDER, load, with_best_simd};
+#[cfg(target_arch = "x86_64")]
+use super::panels::{Kernel, Panels};
 use super::{Rows, spread};
 
 thread_local! {
@@ -21,15 +23,14 @@ pub struct QuantizedWeights {
 /// Which code multiplies in eight bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Int8Kernel {
-    /// porsa's AVX-512 VNNI kernel where the processor has it, else `rten-gemm`, which has kernels
-    /// for AVX2, Arm and others.
+    /// porsa's own for AVX-512 VNNI or AVX2 where the processor has either, else `rten-gemm`.
     Fastest,
+    /// As on a processor with AVX2 and no VNNI.
+    #[cfg(test)]
+    Avx2,
     /// `rten-gemm` on any processor.
     #[cfg(test)]
     Portable,
-    /// `Portable` with inputs in seven bits, as on processors where eight would overflow.
-    #[cfg(test)]
-    SevenBit,
 }
 
 /// Weights laid out for this processor.
@@ -41,7 +42,7 @@ pub struct Int8Matrix {
 
 enum Packed {
     #[cfg(target_arch = "x86_64")]
-    Vnni(super::vnni::Panels),
+    Own(Panels),
     Portable(PackedBMatrix<i8>),
 }
 
@@ -56,6 +57,33 @@ pub(super) struct Outputs {
 pub(super) struct Inputs {
     pub bytes: Vec<u8>,
     pub scales_and_zeros: Vec<(f32, f32)>,
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Int8Kernel {
+    fn own(self) -> [Option<Kernel>; 2] {
+        match self {
+            Self::Fastest => [Kernel::vnni(), Kernel::avx2()],
+            #[cfg(test)]
+            Self::Avx2 => [None, Kernel::avx2()],
+            #[cfg(test)]
+            Self::Portable => [None; 2],
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Inputs {
+    /// The rows of a tile, and where each one's `width` bytes start. A last, short tile repeats the final row.
+    #[inline(always)]
+    pub fn tile<const ROWS: usize>(&self, first: usize, width: usize) -> ([usize; ROWS], [*const i32; ROWS]) {
+        let (mut rows, mut starts) = ([0; ROWS], [std::ptr::null(); ROWS]);
+        for row in 0..ROWS {
+            rows[row] = (first + row).min(self.scales_and_zeros.len() - 1);
+            starts[row] = self.bytes[rows[row] * width..].as_ptr().cast();
+        }
+        (rows, starts)
+    }
 }
 
 impl QuantizedWeights {
@@ -80,22 +108,18 @@ impl Int8Matrix {
         let sum = |row: &[i8]| row.iter().map(|x| i32::from(*x)).sum::<i32>() as f32;
         let outputs = Outputs { scales, weight_sums: values.chunks_exact(shape[1]).map(sum).collect(), bias };
         #[cfg(target_arch = "x86_64")]
-        if kernel == Int8Kernel::Fastest
-            && let Some(panels) = super::vnni::Panels::new(&values, shape[1])
-        {
-            return Self { packed: Packed::Vnni(panels), outputs, highest_input: 255.0 };
+        for own in kernel.own().into_iter().flatten() {
+            if let Some(panels) = Panels::new(&values, shape[1], own) {
+                return Self { packed: Packed::Own(panels), outputs, highest_input: own.highest_input };
+            }
         }
         LIBRARY.with(|library| {
             let packed = library.prepack_b(NdTensorView::from_data(shape, &values[..]).transposed());
-            // Without VNNI, x86 adds pairs of products in 16 bits, and only 7-bit inputs fit.
-            let may_overflow = match kernel {
-                Int8Kernel::Fastest => library.may_saturate(),
-                #[cfg(test)]
-                Int8Kernel::Portable => library.may_saturate(),
-                #[cfg(test)]
-                Int8Kernel::SevenBit => true,
-            };
-            Self { packed: Packed::Portable(packed), outputs, highest_input: if may_overflow { 127.0 } else { 255.0 } }
+            Self {
+                packed: Packed::Portable(packed),
+                outputs,
+                highest_input: if library.may_saturate() { 127.0 } else { 255.0 },
+            }
         })
     }
 
@@ -105,7 +129,7 @@ impl Int8Matrix {
         let mut out = Rows::to_overwrite(rows.count, self.outputs.bias.len());
         match &self.packed {
             #[cfg(target_arch = "x86_64")]
-            Packed::Vnni(panels) => panels.multiply(&inputs, &self.outputs, &mut out),
+            Packed::Own(panels) => panels.multiply(&inputs, &self.outputs, &mut out),
             Packed::Portable(packed) => {
                 let bytes = NdTensorView::from_data([rows.count, rows.width], &inputs.bytes[..]);
                 let (left, right) = (GemmInputA::Unpacked(bytes), GemmInputB::Packed(packed));
@@ -171,7 +195,7 @@ mod tests {
 
     #[test]
     fn every_kernel_is_close_to_f32_even_at_the_extremes() {
-        for kernel in [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::SevenBit] {
+        for kernel in [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::Avx2] {
             for (tokens, inputs, outputs) in [(1, 64, 64), (7, 128, 192), (20, 48, 80), (5, 256, 64)] {
                 let mut weights = Rows::from_slice(&random_values(1, outputs * inputs), inputs);
                 let mut rows = Rows::from_slice(&random_values(2, tokens * inputs), inputs);

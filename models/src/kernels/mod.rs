@@ -3,10 +3,14 @@
 
 mod activation;
 mod attention;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod int8;
 mod lanes;
 mod matmul;
 mod norm;
+#[cfg(target_arch = "x86_64")]
+mod panels;
 mod rows;
 mod spread;
 #[cfg(target_arch = "x86_64")]
