@@ -35,7 +35,7 @@ def long_text(articles: list[Any]) -> str:
 
 
 def cases(text: str) -> dict[str, tuple[str, dict[str, Any]]]:
-    long_question = " ".join([*text.split()[5000:5196], USUAL])
+    long_question = " ".join(text.split()[5000:5196]) + ". " + USUAL
     questions: dict[str, dict[str, Any]] = {
         "usual": {"question": USUAL},
         "200 words": {"question": long_question},
@@ -76,7 +76,7 @@ def measure(porsa: Porsa, articles: list[Any], scratch: Path) -> dict[str, Any]:
     long, every = write_rows(scratch / "long.jsonl", [{"id": LONG_ID, "body": text}]), cases(text)
 
     def quietly(*arguments: object) -> None:
-        assert subprocess.run(porsa.command(*arguments), stdout=subprocess.DEVNULL).returncode < 2, arguments
+        assert subprocess.call(porsa.command(*arguments), stdout=subprocess.DEVNULL) in (0, 1), arguments
 
     def command(call: str, row: dict[str, Any]) -> None:
         if call == "timeline":

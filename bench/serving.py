@@ -13,8 +13,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from porsa_binary import Porsa, heap_mb
 from made_up import reshuffled
+from porsa_binary import Porsa, heap_mb
 
 RATE_SECONDS = 30
 SOAK_SECONDS = 300

@@ -8,7 +8,7 @@ mod training;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use porsa_text::question::Type;
+use porsa_text::question::{Type, asking_part};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -60,7 +60,7 @@ impl Classifier {
     }
 
     pub fn classify(&self, question: &str) -> Result<Classification> {
-        let sentence = self.analyse(question)?;
+        let sentence = self.analyse(&question[asking_part(question)])?;
         let class = self.class_of(&sentence.class_features(&Group::ALL))?;
         let kind = match (sentence.asked.clone(), class.as_str()) {
             // «کی» is both "who" and "when".

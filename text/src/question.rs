@@ -1,6 +1,5 @@
 //! What a question asks for, by its question word.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -10,6 +9,8 @@ use crate::{fold, sentence, terms};
 
 /// In words.
 const LONG: usize = 30;
+const FEWEST_TO_STAND_ALONE: usize = 3;
+const REFERRING: [&str; 7] = ["او", "وی", "ایشان", "این", "آن", "آنها", "همین"];
 
 const AUXILIARIES: [&str; 14] =
     ["است", "هست", "نیست", "هستند", "نیستند", "اند", "داره", "نداره", "میشه", "درسته", "راسته", "کرده", "شده", "بوده"];
@@ -80,25 +81,24 @@ pub fn question_word(words: &[&str]) -> Option<(Type, Range<usize>)> {
     })
 }
 
-/// The sentence of a long question that asks. The rest is background. A short question is all asking.
+/// The sentence of a long question that asks, with the one before if it leans on that. The rest is
+/// background. A short question is all asking.
 pub fn asking_part(question: &str) -> Range<usize> {
-    let sentences = sentence::split(question);
-    let has_mark = |range: &&Range<usize>| question[(*range).clone()].ends_with(['?', '؟']);
-    let has_word = |range: &&Range<usize>| {
-        question_word(&fold::words(&question[(*range).clone()]).split(' ').collect::<Vec<_>>()).is_some()
-    };
-    let asking = || sentences.iter().rfind(has_mark).or_else(|| sentences.iter().rfind(has_word));
-    let is_long = question.split_whitespace().count() > LONG;
-    is_long.then(asking).flatten().cloned().unwrap_or(0..question.len())
-}
-
-/// With its background first, since a model reads only the end of a long question.
-pub fn asking_last(question: &str) -> Cow<'_, str> {
-    let Range { start, end } = asking_part(question);
-    match question[end..].trim() {
-        "" => question.into(),
-        after => format!("{}{after} {}", &question[..start], &question[start..end]).into(),
+    if question.split_whitespace().count() <= LONG {
+        return 0..question.len();
     }
+    let sentences = sentence::split(question);
+    let has_mark = |range: &Range<usize>| question[range.clone()].ends_with(['?', '؟']);
+    let has_word = |range: &Range<usize>| {
+        question_word(&fold::words(&question[range.clone()]).split(' ').collect::<Vec<_>>()).is_some()
+    };
+    let Some(at) = sentences.iter().rposition(has_mark).or_else(|| sentences.iter().rposition(has_word)) else {
+        return 0..question.len();
+    };
+    let asking = &question[sentences[at].clone()];
+    let leans = terms::of_question(asking).len() < FEWEST_TO_STAND_ALONE
+        || fold::words(asking).split(' ').any(|word| REFERRING.contains(&word));
+    sentences[at.saturating_sub(leans.into())].start..sentences[at].end
 }
 
 pub fn unquotable(question: &str) -> Option<Unquotable> {
@@ -147,12 +147,13 @@ mod tests {
 
     #[test]
     fn a_long_question_asks_in_one_sentence_wherever_that_stands() {
-        let (background, asking) = ("باران تندی بارید. ".repeat(10), "شهردار کیست؟");
-        for question in [format!("{background}{asking}"), format!("{asking} {background}")] {
-            assert_eq!(&question[asking_part(&question)], asking);
-            assert_eq!(asking_last(&question), format!("{background}{asking}"));
+        let background = "باران تندی بارید. ".repeat(10);
+        for asking in ["شهردار تازه رشت کیست؟", "شهردار رشت رفت. جانشین تازه او در شهرداری کیست؟", "شهردار رفت. چرا؟"]
+        {
+            for question in [format!("{background}{asking}"), format!("{asking} {background}"), asking.into()] {
+                assert_eq!(&question[asking_part(&question)], asking);
+            }
         }
-        assert_eq!(asking_last("شهردار کیست؟ نامش را بگو."), "شهردار کیست؟ نامش را بگو.");
     }
 
     #[test]

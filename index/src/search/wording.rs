@@ -10,8 +10,9 @@ use crate::{Counts, Result};
 
 /// What another spelling counts for, against the question's own.
 const OTHER_SPELLING: f32 = 0.7;
-/// What a word of a long question's background counts for.
-const BACKGROUND: f32 = 0.15;
+/// What the rarest words of a long question's background count for, and how many of them are used.
+const BACKGROUND: f32 = 0.1;
+const MOST_OF_BACKGROUND: usize = 6;
 /// A rewritten word must be this many times as common as the word that was asked.
 const COMMONER: u64 = 20;
 /// How many unknown words of a question are mended: each costs hundreds of look-ups.
@@ -60,11 +61,12 @@ impl Wording {
             others.extend(found.into_iter().chain(word.joined()));
         }
 
-        let mut terms: Vec<_> = words.into_iter().map(|word| known.term(word.term, true, ranker)).collect();
-        for term in terms.iter_mut().filter(|term| !asking.contains(&term.text)) {
-            term.factor *= BACKGROUND;
-            term.weight *= BACKGROUND;
-        }
+        let own = words.into_iter().map(|word| known.term(word.term, true, ranker));
+        let (mut terms, mut background): (Vec<_>, Vec<_>) = own.partition(|term| asking.contains(&term.text));
+        background.retain(|term| term.passages > 0);
+        background.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let faint = |term: Term| Term { factor: term.factor * BACKGROUND, weight: term.weight * BACKGROUND, ..term };
+        terms.extend(background.into_iter().take(MOST_OF_BACKGROUND).map(faint));
         for other in others {
             if terms.iter().all(|term| term.text != other) {
                 terms.push(known.term(other, false, ranker));

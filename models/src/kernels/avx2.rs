@@ -13,7 +13,6 @@ pub const TILE_ROWS: usize = 4;
 
 /// # Safety
 /// The processor has the features, and `inputs` holds `out.count` rows of `4 × panel.len()` bytes.
-#[expect(clippy::needless_range_loop, reason = "with iterators the sums leave their registers")]
 #[target_feature(enable = "avx2,fma")]
 pub unsafe fn tile(
     panel: &[Line],

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use porsa_text::Passage;
-use porsa_text::question::asking_last;
+use porsa_text::question::asking_part;
 use rayon::prelude::*;
 
 use super::spans::best_spans;
@@ -79,7 +79,8 @@ impl Model {
     }
 
     fn windows(&self, task: &Task) -> Result<Vec<Vec<Window>>> {
-        let question = self.tokenizer.tokenize(&asking_last(task.question))?;
+        // Given a long background too, the model loses most of its accuracy.
+        let question = self.tokenizer.tokenize(&task.question[asking_part(task.question)])?;
         let windows = task.passages.par_iter().map(|passage| {
             let prompt = self.tokenizer.form().prompt(&question, &self.tokenizer.tokenize(&passage.heading)?);
             Ok(prompt.windows(&self.tokenizer.tokenize(&passage.text)?))

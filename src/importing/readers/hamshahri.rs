@@ -27,7 +27,7 @@ pub fn read(path: &Path, text: impl BufRead, intake: &mut Intake) -> Result<()> 
         let content = match reader.read_event_into(&mut buffer) {
             Err(quick_xml::Error::Encoding(_)) => return Err(broken(NOT_UTF8.into())),
             Err(quick_xml::Error::Io(cause)) => return Err(broken(cause.to_string())),
-Err(cause) => return Err(broken(cause.to_string())),
+            Err(cause) => return Err(broken(cause.to_string())),
             Ok(Event::Eof) if open.is_empty() => return Ok(()),
             Ok(Event::Eof) => return Err(broken("it breaks off".into())),
             Ok(Event::Start(element)) => {
