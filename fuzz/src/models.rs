@@ -33,7 +33,10 @@ pub fn check(input: &[u8]) {
     for (name, text) in files {
         let mut bytes = if *name == replaced { content } else { text.as_bytes() }.to_vec();
         if *name == WEIGHTS {
-            bytes = [&(bytes.len() as u64).to_le_bytes()[..], &bytes, &vec![0x3C; *data]].concat();
+            // Small numbers of both signs, in half precision.
+            let weights: Vec<_> =
+                [0x11, 0x2C, 0x77, 0xAD, 0x40, 0x29, 0xE0, 0x30, 0x05, 0xB1].into_iter().cycle().take(*data).collect();
+            bytes = [&(bytes.len() as u64).to_le_bytes()[..], &bytes, &weights].concat();
         }
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }

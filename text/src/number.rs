@@ -66,7 +66,7 @@ pub(crate) fn parted(words: Vec<Word>) -> Vec<Word> {
 fn parts(mut word: &str) -> Option<Vec<&str>> {
     let (mut parts, mut has_scale) = (Vec::new(), false);
     loop {
-        let rest = word.strip_prefix('و').filter(|_| !parts.is_empty()).unwrap_or(word);
+        let rest = word.strip_prefix('و').unwrap_or(word);
         let mut names = (1..=LONGEST_NAME.min(rest.len())).rev().filter_map(|length| rest.get(..length));
         let Some(name) = names.find(|name| VALUES.contains_key(name)) else { break };
         parts.extend([&word[..word.len() - rest.len()], name]);
