@@ -42,7 +42,12 @@ impl Answerer<'_> {
 
     fn compose(self, retrieved: &Retrieved, readings: &[Reading]) -> Reply {
         let Retrieved { query, effort, time, passages, .. } = retrieved;
-        let groups = merge(passages, readings, query.k.unwrap_or(DEFAULT_ANSWERS));
+        let mut groups = merge(passages, readings, query.k.unwrap_or(DEFAULT_ANSWERS));
+        for Group { spans, features, .. } in &mut groups {
+            if time.as_ref().is_some_and(|time| time.is_belied(&passages[spans[0].0].hit, &spans[0].1.range)) {
+                features.fit = Some(Fit::Other);
+            }
+        }
         let is_firm = time.as_ref().is_some_and(|time| time.is_firm);
         let is_stale =
             is_firm && groups.first().is_none_or(|best| matches!(best.features.fit, Some(Fit::Undated | Fit::Other)));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use porsa_index::Hit;
 use porsa_text::mention::{Form, Mention, mentions};
 use porsa_text::question::asking_part;
-use porsa_text::{Date, Period, fold};
+use porsa_text::{Date, Period, fold, sentence};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -42,6 +42,8 @@ pub struct AskedTime {
     /// If not, the date only tips the choice: its year is a guess, or it may be part of a name.
     #[serde(skip)]
     pub(crate) is_firm: bool,
+    #[serde(skip)]
+    is_only_date: bool,
     /// The question with its date taken out, and with its date as headings write it.
     #[serde(skip)]
     pub(crate) topic: String,
@@ -73,16 +75,15 @@ impl AskedTime {
             period: None,
             today: Date::of_day(day),
             is_firm: true,
+            is_only_date: false,
             topic: question.into(),
             reworded: question.into(),
         };
         let (asking, mut all) = (asking_part(question), mentions(question, day));
         // A date in a long question's background may be of anything.
         all.retain(|found| asking.contains(&found.range.start));
-        all.retain(|found| {
-            found.form == Form::Full
-                || !COMPARING.iter().any(|words| fold::words(&question[..found.range.start]).ends_with(words))
-        });
+        all.retain(|found| found.form == Form::Full || !is_compared(question, found));
+        asked.is_only_date = all.len() == 1;
         // A stated date goes before a relative one, and an exact one before a vague one.
         let best = all.iter().min_by_key(|found| (found.form != Form::Full, found.period.days()));
         let Some(Mention { range, period, form }) = best.cloned() else {
@@ -155,6 +156,18 @@ impl AskedTime {
         )
     }
 
+    /// Whether the span's sentence leads up to it with another time, and never names the one asked for.
+    /// A report of this spring may give last spring's figure. A day back is the usual comparison.
+    pub(crate) fn is_belied(&self, hit: &Hit, span: &Range<usize>) -> bool {
+        let asked = self.period.filter(|_| self.is_firm && self.is_only_date);
+        let Some((asked, published)) = asked.zip(hit.article.published) else { return false };
+        let around = sentence::around(hit.text(), span.clone());
+        let (text, start) = (&hit.text()[around.clone()], span.start - around.start);
+        let dates = mentions(text, *published.days().end());
+        dates.iter().all(|date| date.period.gap_to(asked).abs() > 1)
+            && dates.iter().any(|date| date.range.end <= start && !is_compared(text, date))
+    }
+
     fn judge_period(&self, hit: &Hit, asked: Period, reported: Period, published: Option<Period>) -> (Fit, f32) {
         // An article dated only by its year says nothing of one day in it.
         let gap = published
@@ -188,6 +201,11 @@ impl AskedTime {
             .iter()
             .any(|text| mentions(text, day).iter().any(is_about))
     }
+}
+
+fn is_compared(text: &str, date: &Mention) -> bool {
+    let before = fold::words(&text[..date.range.start]);
+    COMPARING.iter().any(|words| before.ends_with(words))
 }
 
 /// The words that ask for the latest, and whether they surely do.

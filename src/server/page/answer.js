@@ -1,7 +1,7 @@
 import { call } from "./api.js";
 import { direction, element, isolated, notice } from "./dom.js";
 import { evidenceCard } from "./evidence.js";
-import { sureness, words } from "./words.js";
+import { date, sureness, words } from "./words.js";
 
 const VERY_SURE = 0.9;
 /** Further answers below this confidence are noise. */
@@ -28,6 +28,7 @@ function answered(reply) {
         element("span", { class: "badge good" }, inPlainWords(best)),
         conflicting.length > 0 && element("span", { class: "badge bad" }, words.disagree),
         element("span", { class: "faint" }, words.sources(best.sources)),
+        element("span", { class: "faint" }, first.published ? words.reported(date(first.published)) : words.undated),
         best.date && element("bdi", { class: "faint" }, best.date.jalali),
         remarks(reply),
         copyLink())),

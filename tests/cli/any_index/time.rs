@@ -171,3 +171,14 @@ fn a_copy_that_changes_the_answer_is_not_hidden() {
         .prints("[مینا دادگر]")
         .prints("[لیلا فرهمند]");
 }
+
+#[test]
+fn a_figure_that_its_sentence_gives_for_another_time_is_no_answer() {
+    for (when, is_covered) in [("در بهار پارسال", false), ("در بهار امسال", true), ("نسبت به سال قبل", true)]
+    {
+        let body = format!("نرخ بیکاری سپیدکنار {when} به ۱۱ درصد رسید.");
+        let porsa = Porsa::with_articles(&[json!({"body": body, "published": "1399/03/20"})]);
+        let reply = porsa.run(&["ask", "نرخ بیکاری سپیدکنار در بهار ۹۹ چقدر بود؟", "--json"]).json();
+        assert_eq!((&reply["answered"], &reply["time_covered"]), (&json!(is_covered), &json!(is_covered)), "{when}");
+    }
+}
