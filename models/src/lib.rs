@@ -2,8 +2,6 @@
 
 mod adapter;
 mod cpu;
-#[cfg(feature = "cuda")]
-mod cuda;
 mod deberta;
 mod encoder;
 mod error;
