@@ -34,6 +34,7 @@ pub struct Status {
 
 impl Engine {
     /// Stores articles, which are searchable when it returns. Stories that were removed stay out.
+    /// One that is known only by its URL revises the article that has that URL, whatever its id.
     pub fn add(&self, articles: impl IntoIterator<Item = Article>) -> Result<Changes> {
         self.write(false, &|_, _| {}, |writer| fill(writer, articles))
     }
@@ -98,7 +99,7 @@ impl Engine {
     /// Stores what `fill` adds. The index follows meanwhile, so that a long import is searchable as it goes.
     pub(crate) fn write(
         &self,
-        may_restore: bool,
+        is_import: bool,
         progress: Progress,
         fill: impl FnOnce(&mut Writer) -> Result<()>,
     ) -> Result<Changes> {
@@ -111,7 +112,7 @@ impl Engine {
                     && self.index.catch_up(archive, progress).is_ok()
                 {}
             });
-            let (_alive, mut writer) = (alive, archive.writer(may_restore));
+            let (_alive, mut writer) = (alive, archive.writer(is_import));
             fill(&mut writer).and_then(|()| Ok(writer.finish()?))
         })?;
         self.index.catch_up(archive, progress).map_err(|cause| Error::NotIndexed { stored: changes, cause })?;

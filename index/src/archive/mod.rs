@@ -57,9 +57,10 @@ impl Archive {
         Ok(Self { folder: folder.to_owned(), connections: Connections::open(folder)? })
     }
 
-    /// With `may_restore`, it takes stories that were removed, too.
-    pub fn writer(&self, may_restore: bool) -> Writer<'_> {
-        Writer::new(self, may_restore)
+    /// An import keeps the ids that it is given, and brings back stories that were removed. Any other
+    /// writer leaves those out, and revises an article that was imported from the same address.
+    pub fn writer(&self, is_import: bool) -> Writer<'_> {
+        Writer::new(self, is_import)
     }
 
     /// While this is held, readers leave it to the holder to bring the index up, and do not wait.

@@ -62,6 +62,7 @@ fn remove(connection: &Connection, id: &str) -> Result<()> {
     let urls = delete.query_map([id], |row| row.get::<_, String>(0))?.collect::<rusqlite::Result<Vec<_>>>()?;
     // A crawl knows the story by its address, whatever id it was imported with.
     for key in urls.iter().filter_map(|url| story_key::from_url(url)).filter(|key| key != id).chain([id.to_owned()]) {
+        connection.prepare_cached("DELETE FROM addresses WHERE key = ? AND id = ?")?.execute([&key, id])?;
         let sequence: i64 = connection
             .prepare_cached("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'revisions' RETURNING seq")?
             .query_row([], |row| row.get(0))?;

@@ -26,6 +26,9 @@ CREATE TABLE articles (
 ) STRICT;
 CREATE INDEX undated_articles ON articles (is_undated) WHERE is_undated;
 
+-- The story key of the address of each article that came with another id, so that a crawl finds it.
+CREATE TABLE addresses (key TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (key, id)) STRICT, WITHOUT ROWID;
+
 -- Each run over a site, with its report as JSON.
 CREATE TABLE crawls (site TEXT NOT NULL, started TEXT NOT NULL, finished TEXT NOT NULL, report TEXT NOT NULL) STRICT;
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use porsa_text::{Article, Date};
+use porsa_text::{Article, Date, story_key};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ const BATCH_TIME: Duration = Duration::from_millis(500);
 /// Adds articles to the archive. Giving it the same articles again changes nothing.
 pub struct Writer<'a> {
     archive: &'a Archive,
-    may_restore: bool,
+    is_import: bool,
     batch: Vec<History>,
     batch_bytes: usize,
     committed: Instant,
@@ -37,10 +37,10 @@ pub struct Changes {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(archive: &'a Archive, may_restore: bool) -> Self {
+    pub(super) fn new(archive: &'a Archive, is_import: bool) -> Self {
         Self {
             archive,
-            may_restore,
+            is_import,
             batch: Vec::new(),
             batch_bytes: 0,
             committed: Instant::now(),
@@ -103,7 +103,10 @@ impl<'a> Writer<'a> {
     }
 
     fn store(&mut self, connection: &Connection, History { current, earlier }: &History) -> Result<()> {
-        let (id, digest) = (current.article.key(), current.article.digest());
+        let (mut id, digest) = (current.article.key(), current.article.digest());
+        if !self.is_import && story_key::from_url(&current.article.url).is_some_and(|key| key == id) {
+            id = imported_as(connection, &id)?.unwrap_or(id);
+        }
         let latest = |connection: &Connection| -> Result<Option<i64>> {
             let mut select = connection.prepare_cached("SELECT sequence FROM articles WHERE id = ?")?;
             Ok(select.query_row([&id], |row| row.get(0)).optional()?)
@@ -116,7 +119,7 @@ impl<'a> Writer<'a> {
         let (before, mut has_grown) = (latest(connection)?, false);
         if before.is_none() && removal::is_removed(connection, &id)? {
             self.changes.removed_before += 1;
-            if !self.may_restore {
+            if !self.is_import {
                 return Ok(());
             }
         }
@@ -153,5 +156,17 @@ fn append(connection: &Connection, id: &str, digest: &str, Revision { article, f
             "INSERT INTO articles VALUES (NULL, ?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET sequence = ?2, is_undated = ?3",
         )?
         .execute(params![id, sequence, published.is_none()])?;
+    if let Some(key) = story_key::from_url(url).filter(|key| key != id) {
+        connection.prepare_cached("INSERT OR IGNORE INTO addresses VALUES (?, ?)")?.execute([&key, id])?;
+    }
     Ok(())
+}
+
+/// The id of the article at this address, if there is just one and none goes by the address itself.
+fn imported_as(connection: &Connection, key: &str) -> Result<Option<String>> {
+    let mut select = connection.prepare_cached(
+        "SELECT min(id) FROM addresses WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM articles WHERE id = ?1)
+         HAVING count(*) = 1",
+    )?;
+    Ok(select.query_row([key], |row| row.get(0)).optional()?)
 }

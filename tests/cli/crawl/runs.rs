@@ -1,6 +1,8 @@
 use std::fs;
 use std::process::Command;
 
+use serde_json::json;
+
 use super::{counts, crawl, stored};
 use crate::harness::{NEWS, Porsa};
 use crate::news_site::*;
@@ -29,6 +31,18 @@ fn a_story_is_one_article_under_a_new_slug_or_a_short_link() {
         assert_eq!(crawl(&porsa, &[&rss]).exits(0).json()["failed"], 0);
     }
     assert_eq!(stored(&porsa, "url"), [format!("{}/news/123/new-title", site.url)]);
+}
+
+#[test]
+fn a_story_that_was_imported_keeps_its_id_unless_others_share_its_address() {
+    let site = NewsSite::with_feed(10_001..10_003);
+    let article = |id: &str, story: u32| json!({"id": id, "url": format!("{}/news/{story}/a", site.url), "body": id});
+    let porsa =
+        Porsa::with_articles(&[article("mine", 10_001), article("half", 10_002), article("other half", 10_002)]);
+    assert_eq!(counts(&crawl(&porsa, &[&site.url]).exits(0)), "new 1, updated 1");
+    assert_eq!(stored(&porsa, "body"), ["half", "other half", "متن خبر 10001", "متن خبر 10002"]);
+    let mine = porsa.run(&["show", "mine", "--json"]).json();
+    assert_eq!([&mine["body"], &mine["revisions"][0]["body"]], ["متن خبر 10001", "mine"]);
 }
 
 #[test]
