@@ -7,7 +7,7 @@ use porsa_text::question::asking_part;
 use porsa_text::terms::{Finder, TermSet, members, of_question};
 use rayon::prelude::*;
 
-/// In characters. A text up to this long is read whole, in under a second.
+/// In characters. A text up to this long is read whole.
 const READ_WHOLE: usize = 50_000;
 /// Of a longer one, this many stretches of two passages each are read.
 const STRETCHES: usize = 40;

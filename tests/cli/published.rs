@@ -20,6 +20,14 @@ fn english() -> Porsa {
     porsa
 }
 
+fn write_tiny_bert(porsa: &Porsa) {
+    porsa.write(
+        "base/pytorch_model.bin",
+        zstd::decode_all(&include_bytes!("../fixtures/tiny-bert.bin.zst")[..]).unwrap(),
+    );
+    porsa.write("base/config.json", include_str!("../fixtures/tiny-bert.json"));
+}
+
 #[test]
 fn each_half_can_be_replaced_and_until_calibrated_gives_only_a_score() {
     let porsa = english();
@@ -44,11 +52,7 @@ fn each_half_can_be_replaced_and_until_calibrated_gives_only_a_score() {
 #[test]
 fn a_pytorch_file_with_only_a_word_list_is_fine_tuned_into_a_reader() {
     let porsa = english();
-    porsa.write(
-        "base/pytorch_model.bin",
-        zstd::decode_all(&include_bytes!("../fixtures/tiny-bert.bin.zst")[..]).unwrap(),
-    );
-    porsa.write("base/config.json", include_str!("../fixtures/tiny-bert.json"));
+    write_tiny_bert(&porsa);
     porsa.write("base/vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\nکجا\nدر\nباران\nبارید\nدیشب\nکیش\n##ی\n");
     let read = |reader| {
         porsa.run(&["read", "کجا", "--context", "باران در \u{0643}\u{064A}شی بارید", "--json", "--reader", reader])
@@ -76,4 +80,15 @@ fn anything_else_is_refused_by_name() {
     read("other").says("neither model.safetensors nor pytorch_model.bin");
     porsa.write("other/pytorch_model.bin", "an old pickle");
     read("other").says("not a zip checkpoint");
+}
+
+#[test]
+fn a_damaged_tokenizer_is_an_error_and_no_panic() {
+    let porsa = english();
+    write_tiny_bert(&porsa);
+    let normalizer = json!({"type": "Precompiled", "precompiled_charsmap": "!"});
+    porsa.write("base/tokenizer.json", json!({"normalizer": normalizer}).to_string());
+    write_squad(&porsa, 1);
+    let run = porsa.run(&words("train --base base --squad squad.json --out tuned")).exits(2).says("damaged");
+    assert!(!run.err.contains("panicked"), "{}", run.err);
 }

@@ -1,5 +1,6 @@
 //! From a question and passages to relevance and spans.
 
+mod damage;
 mod model;
 mod pieces;
 mod spans;

@@ -1,5 +1,4 @@
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use porsa_text::{fold, span};
 use serde::{Deserialize, Serialize};
@@ -12,6 +11,7 @@ use tokenizers::{
     PreTokenizerWrapper,
 };
 
+use super::damage::without_panic;
 use super::pieces::{Pieces, Unknown};
 use super::{Form, Style};
 use crate::{Error, Result};
@@ -161,11 +161,6 @@ impl Tokenizer {
         })?;
         words.into_encoding(None, 0, OffsetType::Byte)
     }
-}
-
-/// The library panics on a damaged table of normalisations, both as it loads one and as it uses one.
-fn without_panic<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("its rules are damaged".into()))
 }
 
 impl Casing {
