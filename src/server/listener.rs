@@ -19,6 +19,9 @@ use crate::crawling::Stop;
 const MOST_CONNECTIONS: usize = 800;
 /// It also ends connections that are idle.
 const HEADERS_WITHIN: Duration = Duration::from_secs(30);
+/// How long a client may leave its reply unread.
+#[cfg(target_os = "linux")]
+const READ_WITHIN: Duration = Duration::from_secs(30);
 const DRAINING: Duration = Duration::from_secs(30);
 const TICK: Duration = Duration::from_millis(50);
 
@@ -41,6 +44,8 @@ pub fn serve(socket: std::net::TcpListener, router: Router, stop: &Stop) -> io::
                 Err(_) => continue,
             };
             stream.set_nodelay(true).ok();
+            #[cfg(target_os = "linux")]
+            socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(READ_WITHIN)).ok();
             let connection = http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(HEADERS_WITHIN)
