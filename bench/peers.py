@@ -21,6 +21,8 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 CORES = len(os.sched_getaffinity(0))
 PAD = 1
+# Where the processor lacks bf16, twenty steps in it take many minutes.
+TRAINING_SECONDS = 60
 Pairs = list[list[int]]
 Runner = Callable[[Pairs], object]
 
@@ -101,9 +103,9 @@ def export_onnx(model: Path, path: Path) -> Path:
 
 
 class LowRank(torch.nn.Module):
-    def __init__(self, frozen: torch.nn.Linear, rank: int = 32) -> None:
+    def __init__(self, frozen: torch.nn.Linear, dtype: torch.dtype, rank: int = 32) -> None:
         super().__init__()
-        self.frozen = frozen.to(torch.bfloat16)
+        self.frozen = frozen.to(dtype)
         self.down = torch.nn.Linear(frozen.in_features, rank, bias=False)
         self.up = torch.nn.Linear(rank, frozen.out_features)
         torch.nn.init.zeros_(self.up.weight)
@@ -112,14 +114,14 @@ class LowRank(torch.nn.Module):
         return self.frozen(rows) + self.up(self.down(rows))
 
 
-def pytorch_training(model: Path, squad: Path, steps: int, low_rank: bool) -> float:
-    """Tokens a second in bf16, in batches of 16 with no padding or dropout, and with frozen embeddings."""
+def pytorch_training(model: Path, squad: Path, steps: int, low_rank: bool, bf16: bool) -> float:
+    """Tokens a second, in batches of 16 with no padding or dropout, and with frozen embeddings."""
     network: Any = AutoModelForQuestionAnswering.from_pretrained(model, num_labels=2).eval()
     (network.roberta if low_rank else network.roberta.embeddings).requires_grad_(False)
     for module in list(network.roberta.modules()) if low_rank else []:
         for name, child in module.named_children():
             if isinstance(child, torch.nn.Linear):
-                setattr(module, name, LowRank(child))
+                setattr(module, name, LowRank(child, torch.bfloat16 if bf16 else torch.float32))
     optimizer = torch.optim.AdamW([weight for weight in network.parameters() if weight.requires_grad], fused=True)
     tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
     with (gzip.open if squad.suffix == ".gz" else open)(squad, "rt") as file:
@@ -130,12 +132,14 @@ def pytorch_training(model: Path, squad: Path, steps: int, low_rank: bool) -> fl
     for step in range(steps + 1):
         ids, place = padded(pairs[16 * step : 16 * step + 16]), torch.full((16,), 40)
         start = time.perf_counter()
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
             loss = network(input_ids=ids, start_positions=place, end_positions=place).loss
         loss.backward()
         optimizer.step()
         optimizer.zero_grad()
         times.append(time.perf_counter() - start)
+        if step >= 2 and sum(times) > TRAINING_SECONDS:
+            break
     return round(16 * 160 / statistics.median(times[1:]))
 
 

@@ -67,7 +67,7 @@ def in_the_old_layout(model: Path, folder: Path) -> str:
     folder.mkdir()
     torch.save(AutoModelForQuestionAnswering.from_pretrained(model).state_dict(), folder / "pytorch_model.bin")
     words = AutoTokenizer.from_pretrained(model).get_vocab()
-    (folder / "vocab.txt").write_text("".join(f"{word}\n" for word in sorted(words, key=words.get)))
+    (folder / "vocab.txt").write_text("".join(f"{word}\n" for word in sorted(words, key=words.__getitem__)))
     for name in ("config.json", "tokenizer_config.json"):
         (folder / name).write_bytes((model / name).read_bytes())
     return str(folder)

@@ -6,6 +6,7 @@ import statistics
 import tempfile
 from collections.abc import Callable
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -73,11 +74,11 @@ class Bench:
 
         squad = self.squad("train/pquad")
         run = ("train", "--squad", squad, "--out", self.scratch / "run", "--stop-after", TRAINING_STEPS)
-        return {
-            "porsa": self.porsa.first(*run)["tokens_per_s"],
-            "pytorch_bf16_full": peers.pytorch_training(self.model, squad, TRAINING_STEPS, low_rank=False),
-            "pytorch_bf16_low_rank": peers.pytorch_training(self.model, squad, TRAINING_STEPS, low_rank=True),
-        }
+        figures = {"porsa": self.porsa.first(*run)["tokens_per_s"]}
+        for low_rank, bf16 in product((True, False), repeat=2):
+            name = f"pytorch_{'bf16' if bf16 else 'f32'}_{'low_rank' if low_rank else 'full'}"
+            figures[name] = peers.pytorch_training(self.model, squad, TRAINING_STEPS, low_rank, bf16)
+        return figures
 
     def published(self) -> Any:
         import published
