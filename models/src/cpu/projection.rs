@@ -18,7 +18,7 @@ impl Projection {
     pub fn new(linear: &Linear, int8: Option<Int8Kernel>) -> Self {
         let bias = linear.bias.clone();
         match int8 {
-            Some(kernel) => Self::Int8(Int8Matrix::new(QuantizedWeights::new(&linear.matrix), bias, kernel)),
+            Some(kernel) => Self::Int8(Int8Matrix::new(QuantizedWeights::new(&linear.matrix, kernel), bias, kernel)),
             None => Self::Float { matrix: transpose(linear.matrix.view()), bias },
         }
     }

@@ -14,10 +14,18 @@ thread_local! {
     static LIBRARY: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
 }
 
-/// Weights in eight bits, a row for each output. This form is the same on every processor.
+/// Weights in eight bits, a row for each output, rounded for one kernel.
 pub struct QuantizedWeights {
     pub values: Vec<i8>,
     pub scales: Vec<f32>,
+}
+
+/// What keeps a kernel's sums from overflowing.
+#[derive(Clone, Copy)]
+pub(super) struct Rounding {
+    pub highest_input: f32,
+    /// Of one output's weights.
+    pub least_scale: fn(&[f32]) -> f32,
 }
 
 /// Which code multiplies in eight bits.
@@ -59,9 +67,36 @@ pub(super) struct Inputs {
     pub scales_and_zeros: Vec<(f32, f32)>,
 }
 
+impl Rounding {
+    pub const FULL: Self = Self { highest_input: 255.0, least_scale: |_| 0.0 };
+}
+
+impl Int8Kernel {
+    /// Tells apart the processors whose weights are rounded differently.
+    pub fn family(self) -> String {
+        #[cfg(target_arch = "x86_64")]
+        return format!("{:?}", self.own_kernels().map(|kernel| kernel.is_some()));
+        #[cfg(not(target_arch = "x86_64"))]
+        String::new()
+    }
+
+    fn rounding(self, _shape: [usize; 2]) -> Rounding {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(own) = self.own(_shape) {
+            return own.rounding;
+        }
+        let may_saturate = LIBRARY.with(|library| library.may_saturate());
+        Rounding { highest_input: if may_saturate { 127.0 } else { 255.0 }, ..Rounding::FULL }
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 impl Int8Kernel {
-    fn own(self) -> [Option<Kernel>; 2] {
+    fn own(self, shape: [usize; 2]) -> Option<Kernel> {
+        self.own_kernels().into_iter().flatten().find(|kernel| kernel.suits(shape))
+    }
+
+    fn own_kernels(self) -> [Option<Kernel>; 2] {
         match self {
             Self::Fastest => [Kernel::vnni(), Kernel::avx2()],
             #[cfg(test)]
@@ -87,13 +122,14 @@ impl Inputs {
 }
 
 impl QuantizedWeights {
-    pub fn new(weights: &Rows) -> Self {
+    pub fn new(weights: &Rows, kernel: Int8Kernel) -> Self {
         let mut quantized = Self { values: Vec::with_capacity(weights.len()), scales: Vec::new() };
-        let mut scratch = vec![0.0; weights.width];
-        let gain = if spread::suits(weights.width) { spread::GAIN } else { 1.0 };
+        let (mut scratch, rounding) = (vec![0.0; weights.width], kernel.rounding([weights.count, weights.width]));
+        let gain = spread::vectors(weights.width, rounding.highest_input) as f32;
         for row in weights.rows() {
-            let row = with_best_simd!(simd => evened(simd, row, &mut scratch));
+            let row = with_best_simd!(simd => evened(simd, row, rounding.highest_input, &mut scratch));
             let scale = row.iter().fold(1e-12f32, |most, x| most.max(x.abs())) / 127.0;
+            let scale = scale.max((rounding.least_scale)(row));
             quantized.values.extend(row.iter().map(|x| (x / scale + ROUNDER).to_bits() as i8));
             quantized.scales.push(scale / gain);
         }
@@ -107,20 +143,13 @@ impl Int8Matrix {
         let shape = [scales.len(), values.len() / scales.len()];
         let sum = |row: &[i8]| row.iter().map(|x| i32::from(*x)).sum::<i32>() as f32;
         let outputs = Outputs { scales, weight_sums: values.chunks_exact(shape[1]).map(sum).collect(), bias };
+        let highest_input = kernel.rounding(shape).highest_input;
         #[cfg(target_arch = "x86_64")]
-        for own in kernel.own().into_iter().flatten() {
-            if let Some(panels) = Panels::new(&values, shape[1], own) {
-                return Self { packed: Packed::Own(panels), outputs, highest_input: own.highest_input };
-            }
+        if let Some(own) = kernel.own(shape) {
+            return Self { packed: Packed::Own(Panels::new(&values, shape[1], own)), outputs, highest_input };
         }
-        LIBRARY.with(|library| {
-            let packed = library.prepack_b(NdTensorView::from_data(shape, &values[..]).transposed());
-            Self {
-                packed: Packed::Portable(packed),
-                outputs,
-                highest_input: if library.may_saturate() { 127.0 } else { 255.0 },
-            }
-        })
+        let matrix = NdTensorView::from_data(shape, &values[..]).transposed();
+        Self { packed: Packed::Portable(LIBRARY.with(|library| library.prepack_b(matrix))), outputs, highest_input }
     }
 
     /// `rows × weightsᵀ + bias`.
@@ -148,7 +177,7 @@ fn quantize<S: Simd>(simd: S, rows: &Rows, highest_input: f32) -> Inputs {
     let mut inputs = Inputs { bytes: vec![0; rows.len()], scales_and_zeros: Vec::with_capacity(rows.count) };
     let mut scratch = vec![0.0; rows.width];
     for (row, bytes) in rows.rows().zip(inputs.bytes.chunks_exact_mut(rows.width)) {
-        let row = evened(simd, row, &mut scratch);
+        let row = evened(simd, row, highest_input, &mut scratch);
         let (mut low, mut high) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
         for x in load(simd, row) {
             (low, high) = (low.min(x), high.max(x));
@@ -167,11 +196,12 @@ fn quantize<S: Simd>(simd: S, rows: &Rows, highest_input: f32) -> Inputs {
 
 /// `row` with its outliers spread, if its width allows.
 #[inline(always)]
-fn evened<'a, S: Simd>(simd: S, row: &'a [f32], scratch: &'a mut [f32]) -> &'a [f32] {
-    if !spread::suits(row.len()) {
-        return row;
+fn evened<'a, S: Simd>(simd: S, row: &'a [f32], highest_input: f32, scratch: &'a mut [f32]) -> &'a [f32] {
+    match spread::vectors(row.len(), highest_input) {
+        16 => spread::spread::<S, 16>(simd, row, scratch),
+        8 => spread::spread::<S, 8>(simd, row, scratch),
+        _ => return row,
     }
-    spread::spread(simd, row, scratch);
     scratch
 }
 
@@ -193,21 +223,39 @@ mod tests {
     use crate::kernels::transpose;
     use crate::testing::{assert_close, random_values};
 
+    const KERNELS: [Int8Kernel; 3] = [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::Avx2];
+
     #[test]
-    fn every_kernel_is_close_to_f32_even_at_the_extremes() {
-        for kernel in [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::Avx2] {
-            for (tokens, inputs, outputs) in [(1, 64, 64), (7, 128, 192), (20, 48, 80), (5, 256, 64)] {
-                let mut weights = Rows::from_slice(&random_values(1, outputs * inputs), inputs);
-                let mut rows = Rows::from_slice(&random_values(2, tokens * inputs), inputs);
-                weights[..inputs].fill(1.0);
-                rows[..inputs].fill(1.0);
+    fn every_kernel_is_close_to_f32() {
+        for kernel in KERNELS {
+            for (tokens, inputs, outputs) in [(1, 64, 64), (7, 128, 192), (20, 48, 80), (5, 256, 64), (3, 384, 64)] {
+                let weights = Rows::from_slice(&random_values(1, outputs * inputs), inputs);
+                let rows = Rows::from_slice(&random_values(2, tokens * inputs), inputs);
                 let bias = random_values(3, outputs);
                 let mut expected = bias.repeat(tokens);
                 add_product(&mut expected, outputs, rows.view(), transpose(weights.view()).view());
-                let matrix = Int8Matrix::new(QuantizedWeights::new(&weights), bias, kernel);
+                let matrix = Int8Matrix::new(QuantizedWeights::new(&weights, kernel), bias, kernel);
                 // A longer sum gathers more rounding.
-                assert_close(&matrix.apply(&rows), &expected, 0.15 * (inputs / 128).max(1) as f32);
+                assert_close(&matrix.apply(&rows), &expected, 0.02 * (inputs as f32).sqrt());
             }
+        }
+    }
+
+    #[test]
+    fn no_kernel_overflows_on_the_worst_inputs_for_its_weights() {
+        // Rows this short are not spread.
+        const SIZE: usize = 64;
+        let mut weights = Rows::from_slice(&random_values(1, SIZE * SIZE), SIZE);
+        weights[..SIZE].fill(1.0);
+        weights[SIZE..2 * SIZE].fill(-1.0);
+        for (kernel, sign) in KERNELS.into_iter().flat_map(|kernel| [(kernel, 1.0), (kernel, -1.0)]) {
+            let worst: Vec<_> = weights.iter().map(|weight| f32::from(weight * sign > 0.0)).collect();
+            let (rows, quantized) = (Rows::from_slice(&worst, SIZE), QuantizedWeights::new(&weights, kernel));
+            let rounded = |at: usize| f32::from(quantized.values[at]) * quantized.scales[at / SIZE];
+            let rounded = Rows::from_slice(&(0..SIZE * SIZE).map(rounded).collect::<Vec<_>>(), SIZE);
+            let mut expected = vec![0.0; SIZE * SIZE];
+            add_product(&mut expected, SIZE, rows.view(), transpose(rounded.view()).view());
+            assert_close(&Int8Matrix::new(quantized, vec![0.0; SIZE], kernel).apply(&rows), &expected, 1e-3);
         }
     }
 }

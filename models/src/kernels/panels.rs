@@ -1,7 +1,7 @@
 //! Weights laid out for porsa's own eight-bit kernels on x86.
 #![allow(unsafe_code)]
 
-use super::int8::{Inputs, Outputs};
+use super::int8::{Inputs, Outputs, Rounding};
 use super::{Rows, avx2, vnni};
 
 /// Four consecutive weights of each of sixteen outputs.
@@ -14,13 +14,14 @@ pub struct Line([[i8; 4]; 16]);
 type Tile =
     unsafe fn(panel: &[Line], inputs: &Inputs, outputs: &Outputs, out: &mut Rows, first_row: usize, column: usize);
 
-/// It fills a tile of `rows` tokens and `width` outputs.
+/// It fills a tile of `rows` tokens and `width` outputs, `depth` inputs at a time.
 #[derive(Clone, Copy)]
 pub struct Kernel {
     tile: Tile,
     rows: usize,
     width: usize,
-    pub highest_input: f32,
+    depth: usize,
+    pub rounding: Rounding,
 }
 
 pub struct Panels {
@@ -31,23 +32,31 @@ pub struct Panels {
 
 impl Kernel {
     pub fn vnni() -> Option<Self> {
-        let kernel = Self { tile: vnni::tile, rows: vnni::TILE_ROWS, width: vnni::PANEL_WIDTH, highest_input: 255.0 };
+        let kernel = Self {
+            tile: vnni::tile,
+            rows: vnni::TILE_ROWS,
+            width: vnni::PANEL_WIDTH,
+            depth: 4,
+            rounding: Rounding::FULL,
+        };
         (is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni")).then_some(kernel)
     }
 
-    /// It adds pairs of products in 16 bits, so only inputs of seven fit.
     pub fn avx2() -> Option<Self> {
-        let kernel = Self { tile: avx2::tile, rows: avx2::TILE_ROWS, width: avx2::PANEL_WIDTH, highest_input: 127.0 };
+        let rounding = Rounding { highest_input: avx2::HIGHEST_INPUT, least_scale: avx2::least_scale };
+        let kernel =
+            Self { tile: avx2::tile, rows: avx2::TILE_ROWS, width: avx2::PANEL_WIDTH, depth: avx2::DEPTH, rounding };
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(kernel)
+    }
+
+    pub fn suits(&self, [outputs, inputs]: [usize; 2]) -> bool {
+        outputs.is_multiple_of(self.width) && inputs.is_multiple_of(self.depth)
     }
 }
 
 impl Panels {
-    /// `None` if the shape does not suit the kernel.
-    pub fn new(weights: &[i8], inputs: usize, kernel: Kernel) -> Option<Self> {
-        if !inputs.is_multiple_of(4) || !(weights.len() / inputs).is_multiple_of(kernel.width) {
-            return None;
-        }
+    pub fn new(weights: &[i8], inputs: usize, kernel: Kernel) -> Self {
+        assert!(kernel.suits([weights.len() / inputs, inputs]));
         let (steps, mut lines) = (inputs / 4, Vec::with_capacity(weights.len() / size_of::<Line>()));
         for panel in weights.as_chunks::<4>().0.chunks_exact(kernel.width * steps) {
             for step in 0..steps {
@@ -55,7 +64,7 @@ impl Panels {
                 lines.extend(panel.chunks_exact(16 * steps).map(line));
             }
         }
-        Some(Self { lines, inputs, kernel })
+        Self { lines, inputs, kernel }
     }
 
     pub fn multiply(&self, inputs: &Inputs, outputs: &Outputs, out: &mut Rows) {

@@ -10,6 +10,7 @@ use super::prepared::{self, Prepared};
 use super::{TensorFile, cache_folder, lock_folder, write_whole};
 use crate::adapter::Adapter;
 use crate::encoder::{Encoder, Weights};
+use crate::kernels::Int8Kernel;
 use crate::runtime::Backend;
 use crate::{Error, Model, Result, Runtime};
 
@@ -129,7 +130,8 @@ impl ModelFiles {
     }
 
     fn prepared_path(&self) -> PathBuf {
-        let key = Sha256::digest(format!("{} {} {}", prepared::VERSION, self.digest, self.base.stamp()));
+        let family = Int8Kernel::Fastest.family();
+        let key = Sha256::digest(format!("{} {family} {} {}", prepared::VERSION, self.digest, self.base.stamp()));
         cache_folder().join(format!("{}{key:.24x}.safetensors", prepared::PREFIX))
     }
 }

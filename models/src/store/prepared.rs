@@ -15,7 +15,7 @@ use crate::reading::Tokenizer;
 use crate::{Error, Result};
 
 /// Part of each prepared file's name. Raise it when their content changes.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 pub const PREFIX: &str = "prepared-";
 const MOST_KEPT: usize = 8;
@@ -39,7 +39,7 @@ impl Prepared {
             if shape.is_head {
                 file.add_flat(&name("weight"), &linear.matrix);
             } else {
-                let QuantizedWeights { values, scales } = QuantizedWeights::new(&linear.matrix);
+                let QuantizedWeights { values, scales } = QuantizedWeights::new(&linear.matrix, Int8Kernel::Fastest);
                 file.add_flat(&name("weight"), &values);
                 file.add_flat(&name("scales"), &scales);
             }
