@@ -2,6 +2,8 @@
 
 import http.client
 import json
+import math
+import random
 import statistics
 import subprocess
 import threading
@@ -16,7 +18,6 @@ from typing import Any
 from made_up import reshuffled
 from porsa_binary import Porsa, heap_mb
 
-RATE_SECONDS = 30
 SOAK_SECONDS = 300
 # Of the import, which goes on for the whole time.
 ARTICLES_A_SECOND = 100
@@ -49,13 +50,13 @@ def is_sound(row: Any, reply: Any) -> bool:
     return reply["question"] == row["question"] and is_whole and all(text in spans for text, spans in quotes)
 
 
-def load(address: str, rows: list[Any], clients: int, seconds: int) -> dict[str, float]:
-    waiting, start = cycle(rows), time.perf_counter()
+def load(address: str, rows: Iterator[Any], clients: int, seconds: float = math.inf) -> dict[str, float]:
+    start = time.perf_counter()
 
     def ask(_: int) -> list[str]:
         client, outcomes = Client(address), []
-        while time.perf_counter() - start < seconds:
-            outcomes.append(client.call("/v1/ask", next(waiting))[0])
+        while time.perf_counter() - start < seconds and (row := next(rows, None)):
+            outcomes.append(client.call("/v1/ask", row)[0])
         return outcomes
 
     with ThreadPoolExecutor(clients) as pool:
@@ -75,7 +76,7 @@ def soak(porsa: Porsa, address: str, pid: int, rows: list[Any], lines: Iterator[
             importer.stdin.flush()
 
     with ThreadPoolExecutor(2) as pool:
-        feeding, loading = pool.submit(feed), pool.submit(load, address, rows, 64, SOAK_SECONDS)
+        feeding, loading = pool.submit(feed), pool.submit(load, address, cycle(rows), 64, SOAK_SECONDS)
         client, heaps, health = Client(address), [], []
         while not loading.done():
             time.sleep(1)
@@ -109,11 +110,13 @@ def measure(porsa: Porsa, rows: list[Any], scratch: Path) -> dict[str, Any]:
     """It adds articles to the archive."""
     lines = reshuffled(porsa.run("export").rows)
     next(lines)
+    # Hard questions may lie together, and then a part of the file is no measure of the whole.
+    rows = random.Random(1).sample(rows, len(rows))
     with served(porsa, scratch) as (address, pid):
         client = Client(address)
         added = [took - reply["took_ms"] for _, reply, took in (client.call("/v1/ask", row) for row in rows[:100])]
         return {
             "http_adds_ms": round(statistics.median(added), 2),
-            "8_clients": load(address, rows, 8, RATE_SECONDS),
+            "8_clients": load(address, iter(rows), 8),
             "64_clients_and_import": soak(porsa, address, pid, rows, lines),
         }
