@@ -2,6 +2,8 @@
 
 mod adapter;
 mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod deberta;
 mod encoder;
 mod error;

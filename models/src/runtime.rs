@@ -98,13 +98,16 @@ impl fmt::Display for Runtime {
     }
 }
 
-fn open_gpu() -> Result<candle_core::Device> {
+pub(crate) fn open_gpu() -> Result<candle_core::Device> {
     if !candle_core::utils::cuda_is_available() {
         return Err(Error::Device(
             "this porsa was built without CUDA; build it with `--features cuda`, or use --device cpu".into(),
         ));
     }
-    candle_core::Device::new_cuda(0).map_err(|cause| {
+    let gpu = candle_core::Device::new_cuda_with_stream(0);
+    #[cfg(feature = "cuda")]
+    let gpu = gpu.and_then(|gpu| crate::cuda::tune(&gpu).map(|()| gpu));
+    gpu.map_err(|cause| {
         // A backtrace may follow the first line.
         let cause = cause.to_string().lines().next().unwrap_or_default().to_owned();
         Error::Device(format!("no CUDA GPU can be used ({cause}); check `nvidia-smi`, or use --device cpu"))

@@ -14,7 +14,7 @@ use crate::adapter::Adapter;
 use crate::encoder::{Config, Heads, Layout, Weights};
 use crate::kernels::Int8Kernel;
 use crate::reading::{Form, Style, Token};
-use crate::runtime::Backend;
+use crate::runtime::{Backend, open_gpu};
 use crate::store::TensorFile;
 
 pub const TINY_CONFIG: &str = r#"{
@@ -31,7 +31,7 @@ pub fn runtimes() -> Vec<(Runtime, f32)> {
         [Int8Kernel::Fastest, Int8Kernel::Portable, Int8Kernel::Avx2]
             .map(|kernel| (Backend::Kernels(Some(kernel)), 0.1)),
     );
-    let gpu = candle_core::utils::cuda_is_available().then(|| Device::new_cuda(0).unwrap());
+    let gpu = candle_core::utils::cuda_is_available().then(|| open_gpu().unwrap());
     for device in [Device::Cpu].into_iter().chain(gpu) {
         all.extend([
             (Backend::Tensors(device.clone(), DType::F32), 1e-4),

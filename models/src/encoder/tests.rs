@@ -41,7 +41,7 @@ fn check(mut weights: Weights, checkpoint: &Path, config: &str, runtimes: Vec<(R
     weights.linears[weights.layout.span.0].matrix = Rows::from_slice(&span_head, config.hidden_size);
     let span_head = Tensor::from_vec(span_head, (2, config.hidden_size), &Device::Cpu).unwrap();
 
-    let windows = [37, 1, 12].map(|length| form(Style::Porsa).prompt(&tokens(4), &[]).window(&tokens(length)).ids);
+    let windows = [37, 1, 66, 12].map(|length| form(Style::Porsa).prompt(&tokens(4), &[]).window(&tokens(length)).ids);
     let expected = windows.each_ref().map(|ids| -> candle_core::Result<_> {
         let ids = Tensor::new(&ids[..], &Device::Cpu)?.unsqueeze(0)?;
         let (mask, types) = (ids.ones_like()?, ids.zeros_like()?);

@@ -1,6 +1,8 @@
 use std::sync::{Mutex, PoisonError};
 
-use candle_core::{DType, Device, Tensor};
+use candle_core::{DType, Device, Tensor, WithDType};
+use half::f16;
+use half::vec::HalfFloatVecExt;
 use rayon::prelude::*;
 
 use super::budget::TokenBudget;
@@ -13,10 +15,10 @@ const TOKENS_AT_ONCE: usize = 32_768;
 
 pub struct TensorEncoder {
     /// Each map's matrix and bias.
-    pub(super) weights: Weights<[Tensor; 2]>,
+    pub weights: Weights<[Tensor; 2]>,
     /// Each norm's gain and bias.
-    pub(super) norms: Vec<[Tensor; 2]>,
-    pub(super) device: Device,
+    pub norms: Vec<[Tensor; 2]>,
+    pub device: Device,
     dtype: DType,
     budget: TokenBudget,
     /// Threads share one cuBLAS handle, so batches take turns.
@@ -31,30 +33,29 @@ impl TensorEncoder {
             Ok([upload(&linear.matrix, dtype)?.reshape((shape.outputs, shape.inputs))?, upload(&linear.bias, dtype)?])
         });
         let norms = weights.norms.iter().map(|norm| Ok([upload(&norm.gain, dtype)?, upload(&norm.bias, dtype)?]));
-        let encoder = Self {
+        Ok(Self {
             weights: weights.with_linears(linears.collect::<Result<_>>()?),
             norms: norms.collect::<Result<_>>()?,
             device: device.clone(),
             dtype,
             budget: TokenBudget::new(TOKENS_AT_ONCE),
             turn: Mutex::new(()),
-        };
-        // Each thread has its own CUDA stream, and other threads will read these weights.
-        device.synchronize()?;
-        Ok(encoder)
+        })
     }
 
     /// The logits of one batch: as a flat tensor, each window's relevance and then each token's
     /// edges, and on the host.
     pub(super) fn run(&self, windows: &[&[u32]], training: Option<&AdapterTensors>) -> Result<(Tensor, Vec<Logits>)> {
-        let Weights { layout, embeddings, .. } = &self.weights;
-        let embedded = windows.par_iter().map(|ids| embeddings.look_up(ids)).collect::<Result<Vec<_>>>()?;
-        let embedded = embedded.iter().map(|rows| &rows[..]).collect::<Vec<_>>().concat();
+        let (layout, embedded) = (&self.weights.layout, self.embed(windows)?);
         let _turn = self.device.is_cuda().then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
-        let embedded =
-            Tensor::from_vec(embedded, ((), layout.config.embedding_size()), &self.device)?.to_dtype(self.dtype)?;
-        let packing = Packing::new(windows, layout.config.num_attention_heads, self.dtype, &self.device)?;
-        let (relevance, edges) = forward(&mut Pass { encoder: self, packing, training }, layout, embedded)?;
+        let (relevance, edges) = match training {
+            #[cfg(feature = "cuda")]
+            None if crate::cuda::FusedPass::suits(self) => crate::cuda::FusedPass::run(self, windows, embedded)?,
+            _ => {
+                let packing = Packing::new(windows, layout.config.num_attention_heads, self.dtype, &self.device)?;
+                forward(&mut Pass { encoder: self, packing, training }, layout, embedded)?
+            }
+        };
 
         let flat = Tensor::cat(&[relevance.flatten_all()?, edges.flatten_all()?], 0)?;
         let values = flat.to_vec1::<f32>()?;
@@ -64,6 +65,24 @@ impl TensorEncoder {
             .zip(&values)
             .map(|(ids, &relevance)| Logits { relevance, edges: edges.by_ref().take(ids.len()).collect() });
         Ok((flat, logits.collect()))
+    }
+
+    /// Rounded on the host, by all cores, so that half as much goes to the device.
+    fn embed(&self, windows: &[&[u32]]) -> Result<Tensor> {
+        fn upload<T: WithDType>(
+            encoder: &TensorEncoder,
+            windows: &[&[u32]],
+            round: fn(&[f32]) -> Vec<T>,
+        ) -> Result<Tensor> {
+            let embeddings = &encoder.weights.embeddings;
+            let rows =
+                windows.par_iter().map(|ids| Ok(round(&embeddings.look_up(ids)?))).collect::<Result<Vec<_>>>()?;
+            Ok(Tensor::from_vec(rows.concat(), ((), embeddings.width), &encoder.device)?)
+        }
+        match self.dtype {
+            DType::F16 => upload(self, windows, Vec::<f16>::from_f32_slice),
+            _ => upload(self, windows, <[f32]>::to_vec),
+        }
     }
 }
 
