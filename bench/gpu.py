@@ -108,14 +108,17 @@ def check(arguments: argparse.Namespace, kit: Path) -> None:
     same = float(np.mean([a == b for a, b in zip(answers(half), answers(exact), strict=True)]))
     trained, reference = training(half), training(exact)
     ours = porsa.first("model", "time", work, *half)
-    theirs = peers.time_work(peers.pytorch_bf16(model, arguments.device), model, work)
+    # PyTorch plans its attention anew for each shape, so it is judged on a second pass, which has no new ones.
+    pytorch = peers.pytorch_bf16(model, arguments.device)
+    first_pass, theirs = (peers.time_work(pytorch, model, work) for _ in range(2))
     passed = {
         "answers": same >= 0.99,
         "training": abs(trained["loss"] - reference["loss"]) <= 0.05 * reference["loss"] + 0.01,
         "time": ours["median_ms"] <= theirs["median_ms"] / 2,
     }
     figures = {"same_answers": same, "training": trained, "training_in_f32_on_the_cpu": reference}
-    print(json.dumps(figures | {"porsa": ours, "pytorch_bf16": theirs, "passed": passed}, indent=2))
+    times = {"porsa": ours, "pytorch_bf16": theirs, "pytorch_bf16_first_pass": first_pass}
+    print(json.dumps(figures | times | {"passed": passed}, indent=2))
     raise SystemExit(0 if all(passed.values()) else 1)
 
 
